@@ -1,0 +1,1 @@
+"""Finds the words of an image caption that the image does not support."""

@@ -1,0 +1,131 @@
+"""Settings of an audit, checked once at the edge."""
+
+import os
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from platformdirs import user_cache_path
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from auditor.errors import UsageError
+from auditor.records import CHECKED_KINDS
+
+Preset = Literal["fast", "balanced", "thorough"]
+
+IMAGE_METRICS = ("claims", "chair", "msd", "clipscore", "msd_clip", "probes")
+REFERENCE_METRICS = ("bleu", "rouge_l", "cider", "cider_d", "meteor", "spice", "refclipscore")
+CLIP_METRICS = ("clipscore", "msd_clip", "refclipscore")
+
+
+def unknown_name(what: str, name: str, valid: Iterable[str]) -> str:
+    """A message for a name that does not exist, with the nearest one that does."""
+    names = sorted(valid)
+    nearest = get_close_matches(name, names, n=1, cutoff=0.4)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(names)}."
+    return f"Unknown {what} {name!r}. {hint}"
+
+
+class Frozen(BaseModel):
+    """A group of settings that rejects unknown keys and cannot change."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Build from a user's values, with pydantic's errors turned into one plain message."""
+        for name in values.keys() - cls.model_fields.keys():
+            raise UsageError(unknown_name("setting", name, cls.model_fields))
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or cls.__name__.lower()
+            raise UsageError(f"{place}: {first['msg'].removeprefix('Value error, ')}") from None
+
+
+class Limits(Frozen):
+    """Sizes past which a row or a file is refused."""
+
+    caption_chars: int = Field(20_000, gt=0)
+    image_megapixels: float = Field(150, gt=0)
+    cell_megabytes: float = Field(64, gt=0)
+    json_depth: int = Field(64, gt=0)
+
+
+class Threshold(Frozen):
+    """A claim is unsupported below `unsupported`, supported from `supported` up, and uncertain between."""
+
+    unsupported: float = Field(ge=0, le=1)
+    supported: float = Field(ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.unsupported > self.supported:
+            raise ValueError("the unsupported threshold must not be above the supported one")
+        return self
+
+
+class Settings(Frozen):
+    """Everything that decides how captions are audited."""
+
+    preset: Preset = "balanced"
+    metrics: tuple[str, ...] | None = None
+    """What to compute. None is everything that can be; a metric named here must be computed, or the run stops."""
+    judge: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    parser: str | None = None
+    """A spaCy pipeline, by name or folder. None is the default one."""
+    clip: str = "ViT-B-32-quickgelu"
+    clip_weights: str = "openai"
+    """An open_clip tag or a checkpoint file."""
+    calibration: Path | None = None
+    thresholds: dict[str, Threshold] = Field(default_factory=dict)
+    """By claim kind, in place of the calibration's."""
+    probe_captions: int = Field(50, ge=0)
+    """About how many captions are foiled to test the auditor itself."""
+    seed: int = 0
+    limits: Limits = Limits()
+
+    device: str = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    batch_size: int | None = Field(None, gt=0)
+    """Images in one forward pass. None suits the device."""
+    workers: int | None = Field(None, ge=0)
+    """Processes that decode images and parse text ahead of the models. None suits the device."""
+    cache: bool = True
+    cache_dir: Path = Field(default_factory=lambda: default_cache_dir())
+    cache_gigabytes: float = Field(10, gt=0)
+    offline: bool = False
+
+    def wants(self, metric: str) -> bool:
+        """Whether to compute a metric. Probes rest on claim verdicts, so asking for them asks for both."""
+        return self.metrics is None or metric in self.metrics or (metric == "claims" and "probes" in self.metrics)
+
+    def demands(self, metric: str) -> bool:
+        """Whether the user asked for a metric by name."""
+        return self.metrics is not None and metric in self.metrics
+
+    @field_validator("metrics")
+    @classmethod
+    def _known_metrics(cls, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if names is None:
+            return None
+        if not names:
+            raise ValueError("name at least one metric")
+        for name in set(names) - {*IMAGE_METRICS, *REFERENCE_METRICS}:
+            raise ValueError(unknown_name("metric", name, IMAGE_METRICS + REFERENCE_METRICS))
+        return tuple(sorted(set(names)))
+
+    @field_validator("thresholds")
+    @classmethod
+    def _known_kinds(cls, thresholds: dict[str, Threshold]) -> dict[str, Threshold]:
+        for kind in thresholds.keys() - set(CHECKED_KINDS):
+            raise ValueError(unknown_name("claim kind", kind, CHECKED_KINDS))
+        return thresholds
+
+
+def default_cache_dir() -> Path:
+    """The home of cached evidence: `AUDITOR_CACHE`, or the platform's cache folder."""
+    named = os.environ.get("AUDITOR_CACHE")
+    return Path(named) if named else user_cache_path("caption-auditor") / "evidence"
