@@ -1,0 +1,122 @@
+"""The one image loader. Every failure is a `RowError` that names its cause."""
+
+import os
+import re
+import warnings
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path, PureWindowsPath
+
+from PIL import Image, UnidentifiedImageError
+
+from auditor.config import Limits
+from auditor.errors import RowError
+from auditor.inputs.members import largest_image, read_member
+from auditor.inputs.pixels import plain
+from auditor.records import ImageSource
+
+# Pillow knows more, but some of its other decoders start outside programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_DEFAULT_LIMITS = Limits()
+
+
+def load_image(source: ImageSource, limits: Limits = _DEFAULT_LIMITS) -> Image.Image:
+    """The upright RGB picture."""
+    return decode(read_bytes(source, limits), limits)
+
+
+def read_bytes(source: ImageSource, limits: Limits = _DEFAULT_LIMITS) -> bytes:
+    """The image as it is encoded."""
+    if source.data is not None:
+        return source.data
+    if source.path is None or not exists(source):
+        raise RowError(_absence(source))
+    path = Path(source.path)
+    try:
+        if source.member:
+            return read_member(path, source.member, limits)
+        if (size := path.stat().st_size) > largest_image(limits):
+            raise RowError(f"the image file takes {size / 1e6:,.0f} MB, too much for the limit image_megapixels")
+        return path.read_bytes()
+    except OSError as error:
+        raise RowError(f"cannot read {path}: {error.strerror or error}") from None
+
+
+def decode(data: bytes, limits: Limits = _DEFAULT_LIMITS) -> Image.Image:
+    """The first frame, upright, in 8-bit sRGB, with any transparency laid over white."""
+    if not data:
+        raise RowError("the image file is empty")
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module=r"PIL\.")
+            return plain(_open(data, limits))
+    except RowError:
+        raise
+    except UnidentifiedImageError:
+        raise RowError(_not_an_image(data)) from None
+    except Image.DecompressionBombError:
+        raise RowError(_too_large("", limits)) from None
+    except MemoryError:
+        raise RowError("the image does not fit in memory") from None
+    except Exception as error:  # Pillow's decoders raise a dozen unrelated types on damaged data.
+        raise RowError(f"the image is truncated or damaged: {error}") from None
+
+
+def exists(source: ImageSource) -> bool:
+    """Whether the image's file is there. Nothing is read."""
+    return source.data is not None or (source.path is not None and is_file(source.path))
+
+
+def relocate(source: ImageSource, folder: Path) -> ImageSource:
+    """The image after its files moved to `folder`, or unchanged if it is not there.
+
+    The longest end of the old path that exists under `folder` wins, so `a/1.jpg` is not taken for `b/1.jpg`.
+    """
+    old = PureWindowsPath(source.path or source.name)  # It reads both kinds of separator.
+    parts = old.parts[1:] if old.anchor else old.parts
+    for start in range(len(parts)):
+        moved = folder.expanduser().absolute().joinpath(*parts[start:])
+        if is_file(str(moved)):
+            return replace(source, path=str(moved))
+    return source
+
+
+def is_url(name: str) -> bool:
+    return _URL.match(name) is not None
+
+
+def is_file(path: str) -> bool:
+    # Path.is_file raises on a name that is too long, and is several times slower.
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _open(data: bytes, limits: Limits) -> Image.Image:
+    most = int(limits.image_megapixels * 1e6)
+    # Pillow's own guard is global and lower than ours. It is only ever raised, since the host program shares it.
+    if Image.MAX_IMAGE_PIXELS is not None and most > Image.MAX_IMAGE_PIXELS:
+        Image.MAX_IMAGE_PIXELS = most
+    image = Image.open(BytesIO(data), formats=FORMATS)
+    if image.width * image.height > most:
+        raise RowError(_too_large(f"{image.width} × {image.height} pixels, ", limits))
+    image.load()
+    return image
+
+
+def _absence(source: ImageSource) -> str:
+    if source.path is not None:
+        return f"image not found: {source.path}"
+    if is_url(source.name):
+        return f"the image is a URL, and URLs are not fetched: download it and pass --images ({source.name})"
+    return f"the image {source.name!r} has no file" if source.name else "the row names no image"
+
+
+def _too_large(size: str, limits: Limits) -> str:
+    return f"the image is {size}over the limit of {limits.image_megapixels:g} megapixels (image_megapixels)"
+
+
+def _not_an_image(data: bytes) -> str:
+    if data.startswith(b"version https://git-lfs"):
+        return "the file is a Git LFS pointer, not an image: run `git lfs pull`"
+    return "the file is not an image, or its header is damaged (JPEG, PNG, WebP, AVIF, GIF, BMP and TIFF are read)"

@@ -1,0 +1,86 @@
+"""Whatever Pillow opened, as the upright 8-bit sRGB picture that a person sees."""
+
+from io import BytesIO
+
+import numpy as np
+from PIL import ExifTags, Image, ImageCms
+
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def plain(image: Image.Image) -> Image.Image:
+    """An RGB image with no metadata left, so that nothing downstream rotates it a second time."""
+    turn = _turn(image)
+    profile = image.info.get("icc_profile")
+    colours, alpha = _split_alpha(_eight_bit(image))
+    result = _srgb(colours, profile)
+    if alpha is not None:
+        page = Image.new("RGB", result.size, "white")
+        page.paste(result, mask=alpha)
+        result = page
+    if turn is not None:
+        result = result.transpose(turn)
+    result.info = {}
+    return result
+
+
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    # ImageOps.exif_transpose also rewrites the EXIF block, which fails on the odd tags of some cameras.
+    try:
+        return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Image viewers show a picture with unreadable EXIF as it is stored.
+        return None
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if not image.mode.startswith(("I", "F")):
+        return image
+    values = np.nan_to_num(np.array(image, dtype=np.float32), copy=False, posinf=0, neginf=0)
+    clear = values == image.info["transparency"] if "transparency" in image.info else None
+    values *= 255 / _white(image.mode, float(values.max()))
+    values.round(out=values).clip(0, 255, out=values)
+    if clear is not None:
+        values[clear] = 255
+    return Image.fromarray(values.astype(np.uint8))
+
+
+def _white(mode: str, brightest: float) -> float:
+    """The value that means white. 32-bit files do not say, so take the smallest usual range that holds them."""
+    if mode.startswith("I;16"):
+        return 65535
+    usual = (1, 255, 65535) if mode == "F" else (255, 65535)
+    return next((top for top in usual if brightest <= top * 1.05), brightest)
+
+
+def _split_alpha(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
+    if not image.has_transparency_data:
+        return image, None
+    opaque = "L" if image.mode in ("L", "LA") else "RGB"
+    both = image if image.mode == opaque + "A" else image.convert(opaque + "A")
+    return both.convert(opaque), both.getchannel("A")
+
+
+def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if image.mode not in ("RGB", "L", "CMYK"):
+        image = image.convert("RGB")
+    converted = _through_profile(image, profile) if profile else None
+    return converted or image.convert("RGB")
+
+
+def _through_profile(image: Image.Image, profile: bytes) -> Image.Image | None:
+    try:
+        source = ImageCms.ImageCmsProfile(BytesIO(profile))
+        if ImageCms.getProfileDescription(source).startswith("sRGB"):
+            return None
+        return ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB")
+    except (ImageCms.PyCMSError, OSError, TypeError, ValueError):
+        # A damaged profile, or one for another colour space, is ignored, as browsers do.
+        return None
