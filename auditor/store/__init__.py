@@ -1,0 +1,7 @@
+"""The run folder: its tables, its manifest and its reviews."""
+
+from auditor.store.folder import RunFolder, list_runs
+from auditor.store.manifest import Manifest
+from auditor.store.reviews import Review
+
+__all__ = ["Manifest", "Review", "RunFolder", "list_runs"]
