@@ -1,0 +1,1 @@
+"""One thin class per model, the choice of device, and the evidence cache."""

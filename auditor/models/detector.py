@@ -1,0 +1,82 @@
+"""DETR: for each of its 100 queries, a box and the probability of every class."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from auditor.models import hub
+from auditor.models.cache import Arrays
+from auditor.models.device import Device
+
+_MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Detector:
+    def __init__(self, classes: Sequence[str], device: Device, offline: bool = False) -> None:
+        self._classes, self._device, self._offline = classes, device, offline
+
+    @cached_property
+    def model(self) -> Any:
+        from transformers import DetrForObjectDetection
+
+        hub.quiet_transformers()
+        with hub.loading(hub.DETECTOR):
+            return self.prepare(DetrForObjectDetection.from_pretrained(hub.locate(hub.DETECTOR, self._offline)))
+
+    def prepare(self, model: Any) -> Any:
+        """Readies a freshly built model for inference on the device."""
+        _fold_batch_norms(model.eval().requires_grad_(False).model.backbone)
+        # Only the backbone goes to half precision: in bf16 the position sums and the box corners lose too much.
+        backbone = model.to(self._device.name).model.backbone.model
+        backbone.to(self._device.dtype, memory_format=torch.channels_last)
+        backbone.register_forward_hook(lambda _module, _inputs, maps: [maps[-1].float()])
+        return model
+
+    def detect(self, images: Sequence[np.ndarray]) -> list[Arrays]:
+        """Takes uint8 images as `pixels.detector_input` sizes them. Gives `probabilities` by class, and `boxes`."""
+        order = sorted(range(len(images)), key=lambda index: images[index].shape)
+        found: dict[int, Arrays] = {}
+        # Only images of one shape share a batch. With no padding, batch-mates cannot change a result.
+        for _, group in groupby(order, key=lambda index: images[index].shape):
+            indices = list(group)
+            found.update(zip(indices, self._device.batched(self._detect, [images[i] for i in indices]), strict=True))
+        return [found[index] for index in range(len(images))]
+
+    def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """From uint8 [batch, height, width, 3] on the device to class probabilities and corner boxes."""
+        mean, std, columns = self._constants
+        normal = ((pixels / 255 - mean) / std).to(self._device.dtype)
+        output = self.model(pixel_values=normal.permute(0, 3, 1, 2))
+        centre, size = output.pred_boxes.chunk(2, -1)
+        boxes = torch.cat([centre - size / 2, centre + size / 2], -1).clamp(0, 1)
+        return output.logits.softmax(-1).index_select(-1, columns), boxes
+
+    @torch.inference_mode()
+    def _detect(self, images: Sequence[np.ndarray]) -> list[Arrays]:
+        probabilities, boxes = self.forward(self._device.send(torch.from_numpy(np.stack(images))))
+        pairs = zip(probabilities.cpu().numpy(), boxes.cpu().numpy(), strict=True)
+        return [{"probabilities": p, "boxes": b} for p, b in pairs]
+
+    @cached_property
+    def _constants(self) -> tuple[torch.Tensor, ...]:
+        ids = {name: int(number) for number, name in self.model.config.id2label.items()}
+        values = (_MEAN, _STD, [ids[name] for name in self._classes])
+        return tuple(torch.tensor(value, device=self._device.name) for value in values)
+
+
+def _fold_batch_norms(backbone: nn.Module) -> None:
+    """Merges each frozen batch norm into the convolution before it, which saves two passes over every feature map."""
+    for parent in list(backbone.modules()):
+        children = list(parent.named_children())
+        for (_, conv), (norm_name, norm) in pairwise(children):
+            if isinstance(conv, nn.Conv2d) and type(norm).__name__ == "DetrFrozenBatchNorm2d":
+                buffers = dict(norm.named_buffers())
+                scale = buffers["weight"] * (buffers["running_var"] + 1e-5).rsqrt()
+                conv.weight = nn.Parameter(conv.weight * scale[:, None, None, None], requires_grad=False)
+                conv.bias = nn.Parameter(buffers["bias"] - buffers["running_mean"] * scale, requires_grad=False)
+                setattr(parent, norm_name, nn.Identity())

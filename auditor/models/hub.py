@@ -1,0 +1,97 @@
+"""Finds a model's files: a folder, the local Hugging Face cache, or a download."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from auditor.errors import AuditorError, ModelError
+
+JUDGE = "HuggingFaceTB/SmolVLM-256M-Instruct"
+DETECTOR = "facebook/detr-resnet-50"
+WORDS = "sentence-transformers/all-MiniLM-L6-v2"
+
+REVISIONS = {
+    JUDGE: "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+    "HuggingFaceTB/SmolVLM-500M-Instruct": "753c1752602b5e739af7a7fa6947a635051897a3",
+    DETECTOR: "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    WORDS: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
+_FILES = ["*.json", "*.txt", "*.jinja", "*.model", "*.safetensors"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+def locate(name: str, offline: bool = False) -> Path:
+    """The folder that holds a model. The network is used only when the model is not here yet."""
+    if folder := find(name):
+        return folder
+    if offline:
+        flag = "" if name in (JUDGE, DETECTOR, WORDS) else f" --judge {name}"
+        raise ModelError(f"{name} is not on this machine. Fetch it first: auditor models fetch{flag}")
+    with loading(name):
+        return _snapshot(name, local=False)
+
+
+def find(name: str) -> Path | None:
+    """The model's folder, if all of it is on this machine."""
+    if Path(name).is_dir():
+        return Path(name)
+    try:
+        folder = _snapshot(name, local=True)
+    except (OSError, ValueError):
+        return None
+    # An interrupted download leaves the small files without the weights.
+    return folder if any(folder.glob("*.safetensors")) and (folder / "config.json").exists() else None
+
+
+def identity(name: str, offline: bool = False) -> str:
+    """A model's name and revision. A folder is named by its content, so that a copy of it is the same model."""
+    if Path(name).is_dir():
+        return f"folder@{_folder_digest(Path(name).resolve())}"
+    return f"{name}@{REVISIONS.get(name) or locate(name, offline).name}"
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Turns whatever a library raises while loading a model into one message."""
+    try:
+        yield
+    except (AuditorError, MemoryError):
+        raise
+    except Exception as error:
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        raise ModelError(f"Could not load {name}: {cause}") from error
+
+
+def quiet_transformers() -> None:
+    """Its load reports and progress bars would break into ours."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+
+def _snapshot(name: str, local: bool) -> Path:
+    from huggingface_hub import snapshot_download
+
+    folder = snapshot_download(
+        name,
+        revision=REVISIONS.get(name),
+        allow_patterns=_FILES,
+        ignore_patterns=_OTHER_RUNTIMES,
+        local_files_only=local,
+    )
+    return Path(folder)
+
+
+@cache
+def _folder_digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(path for path in folder.iterdir() if path.is_file()):
+        with path.open("rb") as file:
+            digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
