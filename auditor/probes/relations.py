@@ -1,0 +1,86 @@
+"""Rival verbs, the opposite relation, and subject and object swapped."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import chain, zip_longest
+from typing import Any
+
+from auditor.claims.lexicon import GEOMETRY
+from auditor.probes import families, roles, verbs
+from auditor.probes.foils import PlacedFoil, Target
+from auditor.probes.rewriting import Change, occurrences, substitute
+from auditor.records import Edit
+
+
+@cache
+def _table() -> dict[str, Any]:
+    return tomllib.loads(families.read("relations.toml"))
+
+
+def action_foils(target: Target) -> Iterator[PlacedFoil]:
+    verb = str(target.claim.value)
+    return _other_verbs(target, "action", verb, "verbs" if families.knows("verbs", verb) else "transitive_verbs")
+
+
+def foils(target: Target) -> Iterator[PlacedFoil]:
+    """The best foil of each edit, then the second best of each, and so on."""
+    verb, preposition = _parts(str(target.claim.predicate))
+    edits = [_opposites(target, verb, preposition)]
+    if verb:
+        edits.append(_other_verbs(target, "relation", verb, "verbs" if preposition else "transitive_verbs"))
+    if not {verb, preposition} & set(_table()["symmetric"]):
+        edits.append(roles.swapped(target))
+    return (foil for foil in chain.from_iterable(zip_longest(*edits)) if foil)
+
+
+def _parts(predicate: str) -> tuple[str, str]:
+    """A predicate's verb and preposition, of which one may be empty."""
+    if predicate in GEOMETRY or predicate in _table()["opposites"] or predicate in _table()["wordings"]:
+        return "", predicate
+    verb, _, preposition = predicate.partition(" ")
+    return verb, preposition
+
+
+def _opposites(target: Target, verb: str, preposition: str) -> Iterator[PlacedFoil]:
+    claim = target.claim
+    said = {_parts(str(other.predicate))[1] for other in target.siblings("relation") if other.value == claim.value}
+    wordings = [preposition, *_table()["wordings"].get(preposition, ())]
+    for opposite in _table()["opposites"].get(preposition, ()):
+        if opposite in said:
+            continue
+        # Only the side changes, so that "on the left side of" keeps its wording.
+        sideways = preposition in ("left of", "right of")
+        old, new = ([preposition.split()[0]], opposite.split()[0]) if sideways else (wordings, opposite)
+        changed = replace(
+            claim, predicate=f"{verb} {opposite}".strip(), statement=substitute(claim.statement, old, new)
+        )
+        place = _place(target, old)
+        yield target.foil("relation", changed, (preposition, opposite), [Change(*place, new)] if place else None)
+
+
+def _place(target: Target, wordings: list[str]) -> tuple[int, int] | None:
+    """Where the caption words the relation: the first wording that touches the claim's span or follows it at once."""
+    claim = target.claim
+    found = occurrences(target.text, wordings, target.sentence)
+    return next(((start, end) for start, end in found if end > claim.start and start <= claim.end + 1), None)
+
+
+def _other_verbs(target: Target, edit: Edit, verb: str, family: str) -> Iterator[PlacedFoil]:
+    claim = target.claim
+    others = target.siblings("action", "relation")
+    said = [str(other.value if other.kind == "action" else other.predicate).split(" ")[0] for other in others]
+    in_statement = occurrences(claim.statement, verbs.forms(verb))
+    in_caption = occurrences(target.text, verbs.forms(verb), (claim.start, claim.end))
+    transitive = family == "transitive_verbs"
+    for rival in families.rival_words(family, verb, said) if in_statement else ():
+        start, end = in_statement[-1]
+        stated = verbs.in_form_of(claim.statement, start, end, verb, rival, transitive)
+        changed = replace(claim, statement=f"{claim.statement[:start]}{stated}{claim.statement[end:]}")
+        if edit == "action":
+            changed = replace(changed, value=rival)
+        else:
+            changed = replace(changed, predicate=rival + str(claim.predicate).removeprefix(verb))
+        worded = in_caption and verbs.in_form_of(target.text, *in_caption[0], verb, rival, transitive)
+        yield target.foil(edit, changed, (verb, rival), [Change(*in_caption[0], worded)] if worded else None)
