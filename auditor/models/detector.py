@@ -1,7 +1,6 @@
 """DETR: for each of its 100 queries, a box and the probability of every class."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -16,26 +15,23 @@ from auditor.models.device import Device
 _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
+def load_detector(classes: Sequence[str], device: Device, offline: bool = False) -> "Detector":
+    from transformers import DetrForObjectDetection
+
+    hub.quiet_transformers()
+    with hub.loading(hub.DETECTOR):
+        return Detector(DetrForObjectDetection.from_pretrained(hub.locate(hub.DETECTOR, offline)), classes, device)
+
+
 class Detector:
-    def __init__(self, classes: Sequence[str], device: Device, offline: bool = False) -> None:
-        self._classes, self._device, self._offline = classes, device, offline
-
-    @cached_property
-    def model(self) -> Any:
-        from transformers import DetrForObjectDetection
-
-        hub.quiet_transformers()
-        with hub.loading(hub.DETECTOR):
-            return self.prepare(DetrForObjectDetection.from_pretrained(hub.locate(hub.DETECTOR, self._offline)))
-
-    def prepare(self, model: Any) -> Any:
-        """Readies a freshly built model for inference on the device."""
+    def __init__(self, model: Any, classes: Sequence[str], device: Device) -> None:
         _fold_batch_norms(model.eval().requires_grad_(False).model.backbone)
+        self.model, self._device = model.to(device.name), device
         # Only the backbone goes to half precision: in bf16 the position sums and the box corners lose too much.
-        backbone = model.to(self._device.name).model.backbone.model
-        backbone.to(self._device.dtype, memory_format=torch.channels_last)
+        backbone = model.model.backbone.model.to(device.dtype, memory_format=torch.channels_last)
         backbone.register_forward_hook(lambda _module, _inputs, maps: [maps[-1].float()])
-        return model
+        ids = {name: int(number) for number, name in model.config.id2label.items()}
+        self._constants = [torch.tensor(v, device=device.name) for v in (_MEAN, _STD, [ids[name] for name in classes])]
 
     def detect(self, images: Sequence[np.ndarray]) -> list[Arrays]:
         """Takes uint8 images as `pixels.detector_input` sizes them. Gives `probabilities` by class, and `boxes`."""
@@ -61,12 +57,6 @@ class Detector:
         probabilities, boxes = self.forward(self._device.send(torch.from_numpy(np.stack(images))))
         pairs = zip(probabilities.cpu().numpy(), boxes.cpu().numpy(), strict=True)
         return [{"probabilities": p, "boxes": b} for p, b in pairs]
-
-    @cached_property
-    def _constants(self) -> tuple[torch.Tensor, ...]:
-        ids = {name: int(number) for number, name in self.model.config.id2label.items()}
-        values = (_MEAN, _STD, [ids[name] for name in self._classes])
-        return tuple(torch.tensor(value, device=self._device.name) for value in values)
 
 
 def _fold_batch_norms(backbone: nn.Module) -> None:

@@ -5,6 +5,8 @@ import math
 import numpy as np
 from PIL import Image
 
+VERSION = 1
+"""Raise it when the pixels that reach a model change, here or in the image loader: it retires cached evidence."""
 TILE = 512
 _STRIDE = 32
 
