@@ -1,0 +1,43 @@
+"""A caption cut into pieces by the claims on its words, and its image as a thumbnail."""
+
+import base64
+import io
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from auditor.config import Limits
+from auditor.inputs.images import load_image
+from auditor.records import ImageSource
+
+SEVERITY = ("unsupported", "uncertain", "context", "supported", "unverifiable")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """`mark` is one of SEVERITY, or None for words under no claim."""
+
+    text: str
+    mark: str | None
+
+
+def marked(caption: str, claims: Iterable[Mapping[str, Any]]) -> list[Piece]:
+    """Pieces that join to the caption, from rows of claims.parquet. Where claims overlap, the worst shows."""
+    ranks = [len(SEVERITY)] * len(caption)
+    for claim in claims:
+        rank = SEVERITY.index("context" if claim["kind"] == "context" else claim["verdict"])
+        for place in range(max(claim["start"], 0), min(claim["end"], len(caption))):
+            ranks[place] = min(ranks[place], rank)
+    runs = groupby(zip(caption, ranks, strict=True), key=lambda pair: pair[1])
+    return [Piece("".join(letter for letter, _ in run), (*SEVERITY, None)[rank]) for rank, run in runs]
+
+
+def thumbnail(row: Mapping[str, Any], limits: Limits, side: int = 400) -> str:
+    """The image of a captions row as a JPEG data URI, upright and without metadata. Raises RowError."""
+    image = load_image(ImageSource(row["image"], row["image_path"], row["image_member"]), limits)
+    image.thumbnail((side, side))
+    image.info.clear()
+    encoded = io.BytesIO()
+    image.save(encoded, "JPEG", quality=78, optimize=True)
+    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()

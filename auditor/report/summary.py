@@ -1,0 +1,128 @@
+"""summary.json and slices.csv."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from auditor.config import CLIP_METRICS, REFERENCE_METRICS
+from auditor.errors import InputError
+from auditor.report import highlights
+from auditor.report.groups import MIN_IMAGES, Group
+from auditor.report.measures import MEASURES
+from auditor.report.slices import Slicing
+from auditor.report.tally import Tally
+from auditor.report.text import csv_cell, from_csv_cell, visible
+from auditor.report.thresholds import chair_truth
+from auditor.report.worse import worse_slices
+from auditor.store import Manifest
+
+SLICE_FIELDS = ("column", "slice", "metric", "value", "low", "high", "n", "images", "too_small")
+CONTRACT_METRICS = (
+    "hallucination_rate", "claim_rate", "uncertain_rate", "context_rate", "unchecked_rate", "claims_per_caption",
+    "object_recall", "chair_s", "chair_i", "clipscore", "msd",
+)  # fmt: skip
+
+
+def summarise(tally: Tally, slicings: Sequence[Slicing]) -> dict[str, Any]:
+    manifest, whole = tally.folder.manifest, Group(tally)
+    findings, tested = worse_slices(tally, slicings)
+    return {
+        "format_version": manifest.format_version,
+        "counts": counts(whole),
+        "metrics": {name: asdict(estimate) for name, estimate in whole.estimates().items()},
+        "unavailable": unavailable(tally),
+        "calibrated": manifest.signature.get("calibrated"),
+        "warnings": run_warnings(manifest),
+        "chair_truth": chair_truth(tally.folder) if "chair_s" in tally.measures else None,
+        "slice_columns": [slicing.column for slicing in slicings],
+        "slices_tested": tested,
+        "worse_slices": [asdict(finding) for finding in findings],
+        "invented_objects": highlights.invented_objects(tally),
+        "blind_spots": highlights.blind_spots(tally, slicings),
+        "flagged_despite_references": highlights.flagged_despite_references(tally),
+        "seconds": manifest.seconds,
+        "signature": manifest.signature,
+    }
+
+
+def counts(group: Group) -> dict[str, int]:
+    """How many rows, images and captions of each verdict there are."""
+    found = {"images": group.images, **{name: group.total(name) for name in ("rows", "audited", "failed")}}
+    columns = group.tally.columns
+    if "flagged" not in columns:
+        return found
+    review = int((~columns["flagged"] & (columns["unchecked"] | (columns["uncertain"] > 0)))[group.rows].sum())
+    flagged = group.total("flagged")
+    return found | {"flagged": flagged, "review": review, "clean": found["audited"] - flagged - review}
+
+
+def unavailable(tally: Tally) -> dict[str, str]:
+    """Why each metric that a reader would look for is not there."""
+    stated = tally.folder.manifest.signature.get("unavailable") or {}
+    return {name: why_missing(tally, name) for name in CONTRACT_METRICS if name not in tally.measures} | stated
+
+
+def why_missing(tally: Tally, metric: str) -> str:
+    manifest, measure = tally.folder.manifest, MEASURES[metric]
+    stated, asked = manifest.signature.get("unavailable") or {}, manifest.settings.get("metrics")
+    for name in (metric, measure.source, *(CLIP_METRICS if measure.source in CLIP_METRICS else ())):
+        if name in stated:
+            return stated[name]
+    if not tally.columns["audited"].any():
+        return "no caption was audited"
+    if asked is not None and measure.source not in asked and measure.columns[-1] not in tally.columns:
+        return f"the run's --metrics left out {measure.source}"
+    if asked is not None and measure.source == "claims" and "flagged" not in tally.columns:
+        return "the run's --metrics left out claims"
+    if measure.form == "corrected":
+        return "no caption drawn at random has been reviewed; use the random queue of `auditor view`"
+    if measure.source in REFERENCE_METRICS:
+        return "the run has no reference scores; give it --references"
+    return f"the run has no {measure.unit} that it applies to"
+
+
+def run_warnings(manifest: Manifest) -> list[str]:
+    """What makes every number of a run less than it seems."""
+    found = []
+    if manifest.signature.get("calibrated") is False:
+        found.append(
+            "Uncalibrated: the calibration was fitted for other models, so supports are not probabilities "
+            "and the flag rates can be far off. Run `auditor calibrate`."
+        )
+    if manifest.limit is not None:
+        found.append(f"Cut short: --limit {manifest.limit} left out the rest of the input.")
+    if manifest.shard is not None:
+        found.append("One part of a run: shard {}/{}. Join the parts with `auditor merge`.".format(*manifest.shard))
+    return found
+
+
+def slice_rows(tally: Tally, slicing: Slicing) -> Iterator[dict[str, Any]]:
+    """One row of slices.csv for each slice and each metric that has a value in it."""
+    for label, rows in slicing:
+        group = Group(tally, rows)
+        for metric, estimate in group.estimates().items():
+            images = group.images_with("rows") if metric == "failed_rate" else group.images
+            place = {"column": slicing.column, "slice": label, "metric": metric}
+            yield place | asdict(estimate) | {"images": images, "too_small": images < MIN_IMAGES}
+
+
+def slices_csv(rows: Sequence[dict[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, SLICE_FIELDS, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(row | {key: csv_cell(visible(row[key])) for key in ("column", "slice")} for row in rows)
+    return text.getvalue()
+
+
+def read_slices(path: Path) -> pd.DataFrame:
+    """A slices.csv with its names as text: "NA" and "007" stay what they are, and a formula loses its guard."""
+    names = dict.fromkeys(("column", "slice"), from_csv_cell)
+    try:
+        return pd.read_csv(path, converters=names, keep_default_na=False, na_values={"low": "", "high": ""})
+    except (OSError, ValueError):
+        raise InputError(f"Cannot read {path}. Rebuild it with: auditor report {path.parent}") from None

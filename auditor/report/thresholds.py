@@ -1,0 +1,120 @@
+"""Other thresholds on a stored run: tried in memory, or written into it."""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from auditor.config import Settings, Threshold
+from auditor.errors import UsageError
+from auditor.store import RunFolder
+from auditor.store.atomic import storing
+from auditor.store.tables import write_table
+from auditor.verdicts import CLAIM_INPUTS, decide_captions, decide_claims
+
+Thresholds = Mapping[str, Threshold]
+
+REPORT_FILES = ("summary.json", "slices.csv", "report.html")
+PIECE_ROWS = 65_536
+
+
+def stored_thresholds(folder: RunFolder) -> dict[str, Threshold]:
+    """The thresholds that the stored verdicts follow, by claim kind."""
+    return {kind: Threshold(**pair) for kind, pair in folder.manifest.signature.get("thresholds", {}).items()}
+
+
+def claim_pieces(folder: RunFolder, columns: Sequence[str], thresholds: Thresholds | None = None) -> Iterator[pa.Table]:
+    """The claims in pieces of whole captions, decided again where `thresholds` replace some of the stored ones."""
+    if not thresholds:
+        yield from _whole_captions(folder, list(dict.fromkeys([*columns, "claim"])))
+        return
+    merged = stored_thresholds(folder) | dict(thresholds)
+    for piece in _whole_captions(folder, list(dict.fromkeys([*columns, *CLAIM_INPUTS]))):
+        decided = decide_claims(piece.select(CLAIM_INPUTS).to_pandas(), merged)
+        yield _with_columns(piece, {name: decided[name] for name in ("support", "verdict", "reason")})
+
+
+def recount(folder: RunFolder, thresholds: Thresholds) -> dict[str, pd.Series]:
+    """The columns of captions.parquet that depend on thresholds, as they would be with these."""
+    captions = folder.table("captions", ["id", "error", "verdict", "chair_absent"]).to_pandas()
+    if captions["verdict"][captions["error"].isna()].isna().any() or not stored_thresholds(folder):
+        raise UsageError(f"The run in {folder.path} did not check claims, so it has no thresholds to change.")
+    verdicts, absent = [pd.DataFrame(columns=["caption_id", "verdict"])], [pd.Series(dtype=int)]
+    for piece in claim_pieces(folder, ["verdict", "label", "mentions"], thresholds):
+        verdicts.append(piece.select(["caption_id", "verdict"]).to_pandas().drop_duplicates())
+        absent.append(_absent_mentions(piece))
+    columns = {"verdict": decide_captions(captions, pd.concat(verdicts))}
+    if chair_truth(folder) == "verdicts":
+        counts = captions["id"].map(pd.concat(absent)).fillna(0)
+        columns["chair_absent"] = counts.where(captions["chair_absent"].notna())
+    return columns
+
+
+def chair_truth(folder: RunFolder) -> str:
+    """Where CHAIR learnt what is in each image: "annotations" or "verdicts"."""
+    return (folder.manifest.signature.get("chair") or {}).get("truth", "verdicts")
+
+
+def rethreshold(folder: RunFolder, thresholds: Thresholds) -> None:
+    """Rewrite the run's verdicts and its signature, and remove its report. The caller holds the folder's lock."""
+    Settings.checked(thresholds=dict(thresholds))
+    columns = recount(folder, thresholds)
+    claims, captions = folder.schema("claims"), folder.schema("captions")
+    with storing(folder.path), tempfile.TemporaryDirectory(dir=folder.path, prefix=".thresholds-") as staged:
+        write_table(Path(staged, "claims.parquet"), claims, claim_pieces(folder, claims.names, thresholds))
+        write_table(Path(staged, "captions.parquet"), captions, _caption_pieces(folder, columns))
+        # Two tables and a manifest cannot change at one stroke. For that instant nothing may read the run.
+        folder.write_manifest(status="unfinished")
+        for name in REPORT_FILES:
+            (folder.path / name).unlink(missing_ok=True)
+        for table in list(Path(staged).iterdir()):
+            table.replace(folder.path / table.name)
+        _sign(folder, thresholds)
+
+
+def _sign(folder: RunFolder, thresholds: Thresholds) -> None:
+    changed = {kind: pair.model_dump() for kind, pair in thresholds.items()}
+    signature, settings = (
+        part | {"thresholds": part.get("thresholds", {}) | changed}
+        for part in (folder.manifest.signature, folder.manifest.settings)
+    )
+    folder.write_manifest(status="finished", signature=signature, settings=settings)
+
+
+def _whole_captions(folder: RunFolder, columns: list[str]) -> Iterator[pa.Table]:
+    held: list[pa.Table] = []
+    for batch in folder.batches("claims", columns):
+        starts = np.flatnonzero(batch["claim"].to_numpy() == 0)
+        if len(starts) and sum(map(len, held)) >= PIECE_ROWS:
+            yield pa.concat_tables([*held, batch.slice(0, starts[0])])
+            held, batch = [], batch.slice(starts[0])
+        held.append(batch)
+    if sum(map(len, held)):
+        yield pa.concat_tables(held)
+
+
+def _caption_pieces(folder: RunFolder, columns: Mapping[str, pd.Series]) -> Iterator[pa.Table]:
+    start = 0
+    for piece in folder.batches("captions"):
+        yield _with_columns(piece, {name: column.iloc[start : start + len(piece)] for name, column in columns.items()})
+        start += len(piece)
+
+
+def _with_columns(table: pa.Table, columns: Mapping[str, pd.Series]) -> pa.Table:
+    for name, column in columns.items():
+        if name in table.column_names:
+            field = table.field(name)
+            values = pa.array(column, from_pandas=True).cast(field.type)
+            table = table.set_column(table.column_names.index(name), field, values)
+    return table
+
+
+def _absent_mentions(piece: pa.Table) -> pd.Series:
+    """By caption id, the mentions of COCO objects that the caption affirms and the image does not support."""
+    claims = piece.select(["caption_id", "kind", "label", "negated", "verdict"]).to_pandas()
+    claims["mentions"] = piece["mentions"].combine_chunks().value_lengths().fill_null(1).to_numpy()
+    absent = (claims["kind"] == "object") & claims["label"].notna() & (claims["verdict"] == "unsupported")
+    return claims[absent & ~claims["negated"]].groupby("caption_id")["mentions"].sum()

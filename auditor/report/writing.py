@@ -1,0 +1,31 @@
+"""Writes the three files that describe a run."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from auditor.report.slices import assign, check_slices, report_columns
+from auditor.report.summary import slice_rows, slices_csv, summarise
+from auditor.report.tally import Tally
+from auditor.report.thresholds import Thresholds, rethreshold
+from auditor.store import RunFolder
+
+
+def write_report(
+    folder: RunFolder, slices: Sequence[str] | None = None, thresholds: Thresholds | None = None
+) -> dict[str, Any]:
+    """Write summary.json, slices.csv and report.html, and return the summary. The caller holds the folder's lock.
+
+    `slices` replace the manifest's for this report. `thresholds` are written into the run first.
+    """
+    asked = folder.manifest.slices if slices is None else slices
+    check_slices(asked, folder.manifest.columns)
+    if thresholds:
+        rethreshold(folder, thresholds)
+    tally = Tally.of(folder)
+    slicings = [assign(tally, column) for column in report_columns(tally, asked)]
+    rows = [row for slicing in slicings for row in slice_rows(tally, slicing)]
+    summary = summarise(tally, slicings)
+    folder.write_text("slices.csv", slices_csv(rows))
+    folder.write_text("summary.json", json.dumps(summary, indent=2, allow_nan=False) + "\n")
+    return summary
