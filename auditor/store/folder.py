@@ -17,6 +17,8 @@ from auditor.store.reviews import REVIEWS, Review, append_review, caption_digest
 TableName = Literal["captions", "claims", "probes"]
 TABLES: tuple[TableName, ...] = ("captions", "claims", "probes")
 SUMMARY = "summary.json"
+RESULTS = (*(f"{name}.parquet" for name in TABLES), SUMMARY, "slices.csv", "report.html")
+"""The files that a new run in the same folder replaces. It deletes no other."""
 
 
 class RunFolder:

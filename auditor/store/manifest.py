@@ -34,8 +34,8 @@ class Manifest(BaseModel):
     """The input's absolute path, or "DataFrame"."""
     input_hash: str
     images_hash: str = ""
-    reference_hashes: dict[str, str] = Field(default_factory=dict)
-    """Of the references, instances and synonyms that were given."""
+    other_hashes: dict[str, str] = Field(default_factory=dict)
+    """Of the references and instances that were given, and of the control images of the probes."""
     rows: int = 0
     limit: int | None = None
     """Set only where `--limit` left rows out."""

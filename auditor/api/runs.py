@@ -1,0 +1,72 @@
+"""A stored run, as DataFrames. Nothing here loads a model."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from auditor.export.rows import Exported
+    from auditor.store import RunFolder
+
+
+class Run(os.PathLike[str]):
+    """A finished run. Each table is read when first asked for, and the run serves wherever its path would."""
+
+    def __init__(self, folder: "RunFolder") -> None:
+        self.folder = folder
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.folder.manifest.rows:,} captions in {self.path}>"
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path
+
+    @cached_property
+    def captions(self) -> "pd.DataFrame":
+        """One row for each row of the input, in its order."""
+        return self.folder.table("captions").to_pandas()
+
+    @cached_property
+    def claims(self) -> "pd.DataFrame":
+        return self.folder.table("claims").to_pandas()
+
+    @cached_property
+    def probes(self) -> "pd.DataFrame":
+        return self.folder.table("probes").to_pandas()
+
+    @cached_property
+    def slices(self) -> "pd.DataFrame":
+        """One row for each slice and metric."""
+        from auditor.report.summary import read_slices
+
+        return read_slices(self.path / "slices.csv")
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        return self.folder.summary
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return self.folder.manifest.model_dump(mode="json")
+
+    def export(self, out: str | os.PathLike[str], **options: Any) -> "Exported":
+        """Write the captions to a file, as `auditor export` does: `keep`, `best`, `repair`, `format`, `overwrite`."""
+        from auditor.api.export import export
+
+        return export(self, out, **options)
+
+
+def load_run(path: str | os.PathLike[str]) -> Run:
+    """Open the finished run in a folder."""
+    from auditor.store import RunFolder
+
+    folder = RunFolder(Path(path).expanduser())
+    folder.require_finished()
+    return Run(folder)

@@ -1,0 +1,110 @@
+"""Cuts the input into the batches that are audited and saved together."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from auditor.config import Settings
+from auditor.engine.chair_counts import ImageTruth
+from auditor.engine.job import REFERENCES, Job, needs_images
+from auditor.records import Sample
+
+# Work is counted in images. These many characters of caption, or rows of any kind, cost about as much as one.
+CHARACTERS = 500
+ROWS = 100
+MOST_BYTES = 128 * 2**20
+"""Of encoded images, for the inputs whose reader holds them in memory."""
+
+_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive samples, with all that a worker needs to turn them into stored rows."""
+
+    span: range
+    samples: Sequence[Sample]
+    columns: dict[str, pa.Array]
+    """To be stored beside the results."""
+    truth: Sequence[ImageTruth | None] | None
+
+
+def batch_size(settings: Settings, device: str, cpus: int) -> float:
+    """How much work makes a batch: what takes well under 30 s with a cold cache, since a kill loses a batch.
+
+    It is set by the device and not by the clock, so that a resumed run sees the very batches of an unbroken one.
+    """
+    if not needs_images(settings):
+        return 1000
+    size: float = 512 if device.startswith("cuda") else 32 if device == "mps" else min(2 * cpus, 32)
+    if not any(settings.wants(metric) for metric in ("claims", "chair", "msd")):
+        size *= 8
+    elif settings.judge != Settings.model_fields["judge"].default:
+        size /= 4
+    elif settings.preset == "thorough":
+        size /= 2
+    return max(size, settings.batch_size or 1)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Batches:
+    """The batches still to do. It reads the input as it goes, and can be sent to another process to do so."""
+
+    job: Job
+    size: float
+    saved: Sequence[range] = ()
+
+    def __iter__(self) -> Iterator[Batch]:
+        pending = (entry for entry, saved in among(self.job.samples(), self.saved) if not saved)
+        for span, samples in cut(pending, self.size):
+            yield Batch(span, samples, self._columns(samples), self._truth(samples))
+
+    def _columns(self, samples: Sequence[Sample]) -> dict[str, pa.Array]:
+        types, references = self.job.source.column_types, self.job.references
+        columns = {
+            stored: pa.array([sample.columns.get(name) for sample in samples], _TYPES[types[name]])
+            for name, stored in self.job.columns.items()
+        }
+        if references is not None:
+            columns[REFERENCES] = pa.array([references.of(sample) for sample in samples], pa.list_(pa.string()))
+        return columns
+
+    def _truth(self, samples: Sequence[Sample]) -> list[ImageTruth | None] | None:
+        instances, references = self.job.instances, self.job.references
+        if instances is None:
+            return None
+        return [ImageTruth(instances.of(s), () if references is None else references.of(s)) for s in samples]
+
+
+def among(samples: Iterable[Sample], spans: Iterable[range]) -> Iterator[tuple[tuple[int, Sample], bool]]:
+    """Each sample with its position, and whether that lies in one of `spans`, which are in order."""
+    ahead = iter(spans)
+    span = next(ahead, None)
+    for position, sample in enumerate(samples):
+        while span is not None and span.stop <= position:
+            span = next(ahead, None)
+        yield (position, sample), span is not None and position in span
+
+
+def cut(entries: Iterable[tuple[int, Sample]], size: float) -> Iterator[tuple[range, list[Sample]]]:
+    """Runs of consecutive samples, each about `size` of work. An image's rows stay together up to twice that."""
+    held: list[Sample] = []
+    start, work, carried = 0, 0.0, 0
+    for position, sample in entries:
+        new_image = not held or sample.image != held[-1].image
+        full = work >= size * (1 if new_image else 2) or carried >= MOST_BYTES
+        if held and (full or position != start + len(held)):
+            yield range(start, start + len(held)), held
+            held, work, carried = [], 0.0, 0
+        start = position - len(held)
+        held.append(sample)
+        work += 1 / ROWS if sample.error else new_image + max(len(sample.caption) / CHARACTERS, 1 / ROWS)
+        carried += len(sample.image.data or b"")
+    if held:
+        yield range(start, start + len(held)), held

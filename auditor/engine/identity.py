@@ -1,0 +1,47 @@
+"""Whether two attempts are the same run, so that their rows may stand in one table."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from auditor.config import IMAGE_METRICS
+from auditor.store import Manifest
+
+# These change how fast a result comes, and not the result. What `precision` resolved to is in the signature.
+_SPEED_SETTINGS = ("device", "precision", "batch_size", "workers", "cache", "cache_dir", "cache_gigabytes", "offline")
+_MOST_CHARACTERS = 120
+
+
+def changes(old: Manifest, new: Manifest) -> list[str]:
+    """What differs between two runs, apart from their shard and the content of their images."""
+    found = ["the input, its images or how it is read"] if old.input_hash != new.input_hash else []
+    if old.limit != new.limit:
+        found.append(f"--limit ({old.limit or 'none'}, now {new.limit or 'none'})")
+    for name in sorted(old.other_hashes.keys() | new.other_hashes.keys()):
+        if old.other_hashes.get(name) != new.other_hashes.get(name) and name != "controls":
+            found.append(f"the {name}")
+    found += _differences(*({k: v for k, v in m.settings.items() if k not in _SPEED_SETTINGS} for m in (old, new)))
+    # A changed setting shows in the signature too, and a changed input in the controls: name only the cause.
+    found = found or signature_changes(old.signature, new.signature)
+    return found or (["the images"] if old.other_hashes != new.other_hashes else [])
+
+
+def signature_changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    return list(_differences(_deciding(old), _deciding(new)))
+
+
+def _deciding(signature: dict[str, Any]) -> dict[str, Any]:
+    """What in a signature decides a row's numbers. Why a model is unavailable does not, and varies in its wording."""
+    # The reference metrics are computed last, for all rows at once, so they are never mixed.
+    kept = {key: value for key, value in signature.items() if key not in ("device", "references")}
+    missing = sorted(set(signature.get("unavailable", ())) & set(IMAGE_METRICS))
+    return json.loads(json.dumps(kept | {"unavailable": missing}))
+
+
+def _differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in sorted(old.keys() | new.keys()):
+            yield from _differences(old.get(key), new.get(key), f"{path}.{key}" if path else key)
+    elif old != new:
+        before, after = json.dumps(old), json.dumps(new)
+        yield f"{path} ({before}, now {after})" if len(before + after) <= _MOST_CHARACTERS else path

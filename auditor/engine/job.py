@@ -1,0 +1,78 @@
+"""What was asked for, and what one pass over the input says about it."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from auditor.config import IMAGE_METRICS, REFERENCE_METRICS, Settings
+from auditor.engine.reference_scores import COLUMNS as REFERENCE_COLUMNS
+from auditor.errors import UsageError
+from auditor.inputs import Input
+from auditor.inputs.instances import Instances
+from auditor.inputs.references import References
+from auditor.records import Sample
+from auditor.store.columns import stored_names
+from auditor.store.schema import CAPTIONS
+
+REFERENCES = "reference_captions"
+"""The column that keeps each row's references, so that shards can be merged without the file that gave them."""
+ANNOTATION_COLUMNS = ("chair_present", "chair_recalled")
+
+
+@dataclass(frozen=True)
+class Job:
+    """An audit to be made. Everything in it is checked, and joined to the input, before any model loads."""
+
+    source: Input
+    settings: Settings
+    origin: str
+    """The input's absolute path, or "DataFrame"."""
+    limit: int | None = None
+    """Set only where it leaves rows out."""
+    slices: tuple[str, ...] = ()
+    shard: tuple[int, int] | None = None
+    references: References | None = None
+    instances: Instances | None = None
+    synonyms: Path | None = None
+
+    def __post_init__(self) -> None:
+        for metric in REFERENCE_METRICS:
+            if self.settings.demands(metric) and self.references is None:
+                raise UsageError(f"The metric {metric} compares captions with references: pass --references.")
+        if (self.instances is not None or self.synonyms) and not self.settings.wants("chair"):
+            raise UsageError("--instances and --synonyms serve CHAIR: add chair to --metrics.")
+
+    def samples(self) -> Iterator[Sample]:
+        return (sample for sample in self.source.samples() if self.holds(sample))
+
+    def holds(self, sample: Sample) -> bool:
+        """Whether a sample is in this shard. Shards divide the images, so that each image is encoded in only one."""
+        if self.shard is None:
+            return True
+        index, count = self.shard
+        return name_hash(sample.image.name or sample.id) % count == index % count
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The input's other columns, from the user's name to the stored one."""
+        reserved = {*CAPTIONS.names, *ANNOTATION_COLUMNS, *REFERENCE_COLUMNS, REFERENCES}
+        return stored_names(self.source.columns, reserved)
+
+
+def needs_images(settings: Settings) -> bool:
+    return any(settings.wants(metric) for metric in (*IMAGE_METRICS, "refclipscore"))
+
+
+def name_hash(name: str, seed: int = 0) -> int:
+    """The same on every machine and in every process, as Python's own hash is not."""
+    return int.from_bytes(hashlib.sha256(f"{seed}:{name}".encode(errors="surrogatepass")).digest()[:8])
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    """(I, N) from "I/N". Job arrays count from 0 or from 1, so shard N is shard 0."""
+    found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
+    if not found or int(found[2]) == 0 or int(found[1]) > int(found[2]):
+        raise UsageError(f"--shard takes I/N, such as 3/8, with I from 1 to N or from 0 to N-1, not {text!r}.")
+    return int(found[1]), int(found[2])

@@ -1,0 +1,81 @@
+"""Reaching a Ray cluster, or starting a private one that listens on loopback and calls nobody."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+from unittest.mock import patch
+
+from auditor.engine.worker import Brief
+from auditor.errors import RunError, UsageError
+
+if TYPE_CHECKING:
+    from auditor.engine.ray_executor import RayExecutor
+
+# Ray's switch for single-machine use, on Linux too. Without it a node listens on the interface that leads to 8.8.8.8.
+_CLUSTER_SWITCH = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
+_OBJECT_STORE_BYTES = 1 << 30
+
+
+@contextmanager
+def on_ray(address: str | None, brief: Brief) -> Iterator["RayExecutor"]:
+    """An executor on the cluster at `address`, on the one that this process has joined, or on a private one."""
+    if find_spec("ray") is None:
+        raise UsageError('--executor ray needs Ray. Install it with: pip install "caption-auditor[ray]"')
+    with _connected(address or os.environ.get("RAY_ADDRESS")):
+        from auditor.engine.ray_executor import RayExecutor
+
+        yield RayExecutor(brief)
+
+
+@contextmanager
+def _connected(address: str | None) -> Iterator[None]:
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield
+    else:
+        with private_cluster() if address in (None, "local") else _joined(str(address)):
+            yield
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[None]:
+    if address.startswith("ray://"):
+        raise UsageError("Ray Data does not work through ray://. Run on a node of the cluster, with --address auto.")
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        raise RunError(f"Cannot reach the Ray cluster at {address}: {error}") from error
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+@contextmanager
+def private_cluster(cpus: int | None = None) -> Iterator[None]:
+    """A Ray instance on this machine alone."""
+    with patch.dict(os.environ, {_CLUSTER_SWITCH: "0", "RAY_USAGE_STATS_ENABLED": "0"}):
+        import ray
+        from ray._private import node, ray_constants
+
+        # Ray reads the switch once, on import. Its API server starts even with the dashboard and the usage statistics
+        # off, and then queries the clouds' metadata addresses; no option leaves it out, and we need nothing of it.
+        with patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
+            try:
+                with patch.object(node.Node, "start_api_server"):
+                    ray.init(
+                        "local",
+                        num_cpus=cpus,
+                        include_dashboard=False,
+                        object_store_memory=_OBJECT_STORE_BYTES,
+                        logging_level=logging.ERROR,
+                        log_to_driver=False,
+                    )
+                yield
+            finally:
+                ray.shutdown()

@@ -1,0 +1,167 @@
+"""A whole run: survey the input, take the folder, audit what is not yet saved, and finish."""
+
+import logging
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from auditor.config import Settings
+from auditor.engine import chair_counts, executors, resuming, worker
+from auditor.engine.batches import Batches, among, batch_size
+from auditor.engine.finishing import WriteReport, finish
+from auditor.engine.job import Job, needs_images
+from auditor.engine.progress import Progress, Tracker
+from auditor.engine.survey import Survey, survey
+from auditor.errors import RunError
+from auditor.store import Manifest, RunFolder
+from auditor.store.folder import RESULTS
+from auditor.store.parts import Part, Parts, add_seconds, join_parts
+
+log = logging.getLogger("auditor")
+
+SCRATCH_CACHE = ".auditor-cache"
+# Quick batches are saved together, so that a large run with a warm cache does not make a file for each.
+SAVE_SECONDS = 2.0
+SAVE_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where a run goes, and how it gets there."""
+
+    out: Path
+    write_report: WriteReport
+    overwrite: bool = False
+    executor: str = "local"
+    address: str | None = None
+    on_progress: Callable[[Progress], None] | None = None
+
+
+def run(job: Job, target: Target) -> RunFolder:
+    """Audit the job's input into `target.out`, or resume doing so. A run that is already finished is returned."""
+    tracker = Tracker(target.on_progress)
+    with resuming.holding(target.out) as old, _caching(job.settings, target.out) as settings:
+        start = time.perf_counter()
+        found = survey(job)
+        seconds = {"reading": time.perf_counter() - start}
+        brief = worker.Brief(settings, found.plan, job.synonyms, worker.make_auditor)
+        with executors.start(target.executor, target.address, brief) as executor:
+            manifest = _manifest(job, found, executor.signature)
+            folder = resuming.take(target.out, old, manifest, target.overwrite, lambda old: _same_images(job, old))
+            warn_of_gaps(executor.signature)
+            if folder.manifest.finished:
+                return _revisit(folder, job, target)
+            _audit(job, found, Parts(folder.path), executor, tracker)
+        tracker.set(stage="finishing")
+        return _finish(folder, job, seconds, target.write_report)
+
+
+def warn_of_gaps(signature: dict[str, Any]) -> None:
+    """Say what will not be computed, once for each cause, and whether the supports can be read as probabilities."""
+    by_cause: dict[str, list[str]] = {}
+    for metric, cause in signature["unavailable"].items():
+        by_cause.setdefault(cause, []).append(metric)
+    for cause, metrics in by_cause.items():
+        log.warning("Not computed: %s. %s", ", ".join(metrics), cause)
+    if not signature["calibrated"]:
+        log.warning("These models are uncalibrated, so verdicts are less reliable. See: auditor calibrate --help")
+
+
+@contextmanager
+def _caching(settings: Settings, out: Path) -> Iterator[Settings]:
+    """With the cache off, a throwaway one still spares an image a second vision pass when its captions lie apart."""
+    scratch = out.absolute() / SCRATCH_CACHE
+    shutil.rmtree(scratch, ignore_errors=True)
+    try:
+        yield settings if settings.cache else settings.model_copy(update={"cache": True, "cache_dir": scratch})
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _manifest(job: Job, found: Survey, signature: dict[str, Any]) -> Manifest:
+    joined = {"references": job.references, "instances": job.instances}
+    hashes = {name: given.fingerprint for name, given in joined.items() if given is not None}
+    if job.settings.wants("chair"):
+        signature = signature | {"chair": chair_counts.signature(job.instances is not None, job.synonyms)}
+    return Manifest(
+        status="unfinished",
+        source=job.origin,
+        input_hash=job.source.fingerprint(),
+        other_hashes=hashes | {"controls": found.controls_hash},
+        rows=found.rows,
+        limit=job.limit,
+        shard=job.shard,
+        columns=job.columns,
+        slices=job.slices,
+        settings=job.settings.model_dump(mode="json"),
+        signature=signature,
+    )
+
+
+def _same_images(job: Job, old: RunFolder) -> bool:
+    if not needs_images(job.settings):
+        return True
+    if old.manifest.finished:
+        return worker.hash_rows(job.samples(), job.settings) == old.manifest.images_hash
+    parts = Parts(old.path)
+    saved = (sample for (_, sample), is_saved in among(job.samples(), parts.spans()) if is_saved)
+    return worker.hash_rows(saved, job.settings) == parts.images_hash()
+
+
+def _revisit(folder: RunFolder, job: Job, target: Target) -> RunFolder:
+    """A finished run is left as it is. Only its report is made again, for other slices or if it was deleted."""
+    log.info("%s already holds this run. Pass --overwrite to audit again.", folder.path)
+    Parts(folder.path).clear()
+    slices = job.slices or folder.manifest.slices
+    if slices != folder.manifest.slices or not all((folder.path / name).exists() for name in RESULTS):
+        target.write_report(RunFolder(folder.path, folder.manifest.model_copy(update={"slices": slices})))
+        folder.write_manifest(slices=slices)
+    return folder
+
+
+def _audit(job: Job, found: Survey, parts: Parts, executor: executors.Executor, tracker: Tracker) -> None:
+    saved = parts.spans()
+    done = sum(map(len, saved))
+    tracker.set(stage="auditing", done=done, resumed=done, total=found.rows, device=executor.description)
+    if done < found.rows:
+        batches = Batches(job, batch_size(job.settings, executor.signature["device"], executor.cores), saved)
+        with closing(executor.run(batches, tracker.advance)) as results:
+            _save(results, parts)
+    if not found.matches(parts.pieces("captions")):
+        parts.clear()
+        raise RunError(f"{job.source.name} changed while it was being audited. Run again once it is complete.")
+
+
+def _save(results: Iterable[Part], parts: Parts) -> None:
+    held: list[Part] = []
+    last_save = time.monotonic()
+
+    def flush() -> None:
+        if held:
+            joined = join_parts(held)
+            held.clear()
+            parts.save(joined)
+
+    try:
+        for part in results:
+            if held and part.span.start != held[-1].span.stop:
+                flush()
+            held.append(part)
+            if time.monotonic() - last_save >= SAVE_SECONDS or part.span.stop - held[0].span.start >= SAVE_ROWS:
+                flush()
+                last_save = time.monotonic()
+    finally:
+        flush()
+
+
+def _finish(folder: RunFolder, job: Job, seconds: dict[str, float], write_report: WriteReport) -> RunFolder:
+    parts = Parts(folder.path)
+    known = {"images_hash": parts.images_hash(), "seconds": add_seconds([seconds, parts.seconds()])}
+    folder = RunFolder(folder.path, folder.manifest.model_copy(update=known | {"slices": job.slices}))
+    finish(folder, parts.pieces, job.settings, write_report)
+    parts.clear()
+    return folder
