@@ -1,7 +1,5 @@
 """The one image loader. Every failure is a `RowError` that names its cause."""
 
-import os
-import re
 import warnings
 from dataclasses import replace
 from io import BytesIO
@@ -12,13 +10,13 @@ from PIL import Image, UnidentifiedImageError
 from auditor.config import Limits
 from auditor.errors import RowError
 from auditor.inputs.members import largest_image, read_member
+from auditor.inputs.names import is_file, is_url
 from auditor.inputs.pixels import plain
 from auditor.records import ImageSource
 
 # Pillow knows more, but some of its other decoders start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF")
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _DEFAULT_LIMITS = Limits()
 
 
@@ -81,15 +79,6 @@ def relocate(source: ImageSource, folder: Path) -> ImageSource:
         if is_file(str(moved)):
             return replace(source, path=str(moved))
     return source
-
-
-def is_url(name: str) -> bool:
-    return _URL.match(name) is not None
-
-
-def is_file(path: str) -> bool:
-    # Path.is_file raises on a name that is too long, and is several times slower.
-    return os.path.isfile(path)  # noqa: PTH113
 
 
 def _open(data: bytes, limits: Limits) -> Image.Image:

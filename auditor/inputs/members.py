@@ -3,6 +3,7 @@
 import base64
 import binascii
 import gzip
+import hashlib
 import zlib
 from pathlib import Path
 from typing import IO, cast
@@ -17,7 +18,12 @@ def open_binary(path: Path) -> IO[bytes]:
     """A file's bytes, unpacked if it is gzipped, whatever its name."""
     with path.open("rb") as file:
         packed = file.read(2) == b"\x1f\x8b"
-    return cast(IO[bytes], gzip.open(path)) if packed else path.open("rb")  # noqa: SIM115
+    return cast(IO[bytes], gzip.open(path)) if packed else path.open("rb")
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def byte_range(offset: int, size: int) -> str:

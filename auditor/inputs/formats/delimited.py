@@ -1,0 +1,110 @@
+"""CSV and TSV, with any separator."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import Self
+
+from auditor.errors import InputError
+from auditor.inputs.formats.grid import TOP_ROWS, GridRow, Header, find_header, grid_records, tidy
+from auditor.inputs.formats.text import BAD_BYTE, TextFile
+from auditor.inputs.names import has_image_suffix
+from auditor.inputs.options import InputOptions
+from auditor.inputs.table import Table
+
+# The tab is first so that it wins on a file of one column, whose commas are then text.
+_SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar"}
+_EXCEL_HINT = re.compile(r'"?sep=([^"\r\n ])"?\s*')
+_BROKEN_QUOTE = 'a quote is not closed, or text follows it; inside a quoted cell, write a quote as ""'
+
+
+def delimited_table(source: TextFile, options: InputOptions) -> Table:
+    # The csv module's limit is global, so it is only ever raised. Ours is checked line by line.
+    csv.field_size_limit(max(csv.field_size_limit(), min(2 * source.longest, 2**31 - 1)))
+    separator, header = _dialect(source, options)
+    details = {"format": "CSV", "encoding": source.encoding, "separator": _SEPARATORS.get(separator, separator)}
+    return Table(
+        source.path.name,
+        source.path.parent,
+        lambda: grid_records(_rows(source, separator), header, "line", ragged=False),
+        (source.path,),
+        details | header.details("line"),
+        typed=False,
+    )
+
+
+def _dialect(source: TextFile, options: InputOptions) -> tuple[str, Header]:
+    """The separator under which a header names the most roles, and then the most columns."""
+    hint = _EXCEL_HINT.fullmatch(next(source.lines(), (0, ""))[1])
+    stated = options.delimiter or (hint[1] if hint else None)
+    headers = {}
+    for separator in [stated] if stated else _SEPARATORS:
+        top = list(islice(_rows(source, separator), bool(hint), TOP_ROWS))
+        if header := find_header(top, options):
+            headers[separator] = header
+    if not headers:
+        raise InputError(f"{source.path.name} has no rows that can be read.")
+    return max(headers.items(), key=lambda pair: _fit(*pair))
+
+
+def _fit(separator: str, header: Header) -> tuple[int, int]:
+    # With no header to go by, a tab beats the commas that captions hold.
+    tabbed = separator == "\t" and not header.cells and header.roles > 0
+    return header.roles + tabbed, len(header.names)
+
+
+class _Lines:
+    """Feeds the csv module, and can give back the lines that a stray quote swallowed."""
+
+    def __init__(self, source: TextFile) -> None:
+        self._source, self._longest = source, source.longest
+        self._fresh = source.lines()
+        self._again: deque[tuple[int, str]] = deque()
+        self.taken: list[tuple[int, str]] = []
+        self._size = 0
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> str:
+        number, line = self._again.popleft() if self._again else next(self._fresh)
+        self._size = len(line) + (self._size if self.taken else 0)
+        self.taken.append((number, line))
+        if self._size > self._longest:
+            raise self._source.too_long(f"the quoted cell that opens on line {self.taken[0][0]}")
+        return line
+
+    def keep_first(self) -> None:
+        self._again.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
+
+
+def _rows(source: TextFile, separator: str) -> Iterator[GridRow]:
+    lines = _Lines(source)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        lines.taken.clear()
+        try:
+            cells = next(reader, None)
+            if cells is None:
+                return
+            broken = len(lines.taken) > 1 and _swallowed_a_row(cells, separator)
+        except csv.Error:
+            broken = True
+        error = None
+        if broken:
+            lines.keep_first()
+            cells = lines.taken[0][1].split(separator)
+            # Many programs write TSV with no quoting at all, so there a stray quote is text.
+            error = None if separator == "\t" and lines.taken[0][1].endswith(("\n", "\r")) else _BROKEN_QUOTE
+        if any(BAD_BYTE in line for _, line in lines.taken):
+            error = source.bad_bytes
+        yield GridRow(lines.taken[0][0], [tidy(cell) for cell in cells or ()], error)
+
+
+def _swallowed_a_row(cells: list[str], separator: str) -> bool:
+    """Whether a line inside a quoted cell is itself a row, as when two stray quotes pair up."""
+    inner = (line.split(separator) for cell in cells for line in cell.splitlines()[1:])
+    return any(len(parts) > 1 and any(has_image_suffix(part.strip()) for part in parts) for parts in inner)

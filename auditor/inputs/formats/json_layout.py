@@ -1,0 +1,125 @@
+"""What a JSON file holds, told from its structure and not from its name."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from auditor.errors import InputError
+from auditor.inputs import columns
+from auditor.inputs.formats.json_rows import as_record, item_records, line_records, stream_records
+from auditor.inputs.formats.json_stream import JsonSyntaxError, items_under, open_cursor
+from auditor.inputs.formats.text import TextFile
+from auditor.inputs.options import InputOptions
+from auditor.inputs.table import Record, Table, listed
+
+Layout = tuple[str, str, Callable[[], Iterator[Record]]]
+"""The format's name, the shape if the structure settles it, and the rows."""
+
+_KEYS_OUTLINED = 200
+_LINE_SUFFIXES = {".jsonl", ".ndjson"}
+_ROW_KEYS = ("custom_id", "filtered_resps")
+_WRAPPER = re.compile(r"[A-Za-z_]+")
+
+
+def json_table(source: TextFile, options: InputOptions) -> Table:
+    form, layout, records = _layout(source, options)
+    details = {"format": form, "encoding": source.encoding}
+    return Table(source.path.name, source.path.parent, records, (source.path,), details, layout)
+
+
+def _layout(source: TextFile, options: InputOptions) -> Layout:
+    lines: Layout = ("JSONL", "table", partial(line_records, source))
+    try:
+        with open_cursor(source) as cursor:
+            if cursor.peek() == "[":
+                return "JSON list", "table", partial(stream_records, source)
+            first_line = cursor.line
+            outline: dict[str, Any] = {}
+            for key in cursor.keys():  # noqa: SIM118
+                value = cursor.skip()
+                if len(outline) < _KEYS_OUTLINED:
+                    outline[key] = value
+            one_line, more = cursor.line == first_line, cursor.peek()
+    except JsonSyntaxError:
+        if _has_whole_lines(source):
+            return lines
+        raise
+    rows: Layout = lines if one_line else ("JSON objects", "table", partial(stream_records, source))
+    return rows if more else _document(source, outline, options) or rows
+
+
+def _has_whole_lines(source: TextFile) -> bool:
+    """Whether a file whose first value is broken is JSONL all the same."""
+    starts = [line[0] for _, line in islice(source.lines(), 20) if line.strip()]
+    return starts.count("{") > len(starts) / 2 and any(r.error is None for r in islice(line_records(source), 20))
+
+
+def _document(source: TextFile, outline: dict[str, Any], options: InputOptions) -> Layout | None:
+    """The layout of a file that is one object, or None where that object is simply a row."""
+    lists = [key for key, value in outline.items() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if options.shape == "json-map":
+        return "JSON", "json-map", partial(_map_records, source)
+    if "images" in lists and "sentences" in outline["images"][0]:
+        return "JSON", "karpathy", partial(_list_records, source, "images")
+    if "images" in lists and "annotations" in outline:
+        return "JSON", "coco-annotations", partial(_list_records, source, "annotations")
+    if _is_columnar(outline, options):
+        return "JSON columns", "table", partial(_column_records, source)
+    if _is_row(source, outline, options):
+        return None
+    if lists and all(map(_WRAPPER.fullmatch, lists)) and len(lists) == 1:
+        return f"JSON list under {lists[0]!r}", "table", partial(_list_records, source, lists[0])
+    return "JSON", "json-map", partial(_map_records, source)
+
+
+def _is_row(source: TextFile, outline: dict[str, Any], options: InputOptions) -> bool:
+    if _LINE_SUFFIXES & {suffix.lower() for suffix in source.path.suffixes} or any(k in outline for k in _ROW_KEYS):
+        return True
+    texts = [key for key, value in outline.items() if not (isinstance(value, list) and dict in map(type, value))]
+    # A long map may well have images called "photo" and "text".
+    return len(outline) < _KEYS_OUTLINED and bool(_role_keys(texts, options)[0]) and _has_one_list_at_most(outline)
+
+
+def _has_one_list_at_most(outline: dict[str, Any]) -> bool:
+    """False for a wrapper such as {"description": "...", "data": [{"image": ..., "caption": ...}]}."""
+    rows = (value[0] for value in outline.values() if isinstance(value, list) and value and isinstance(value[0], dict))
+    return not any(columns.candidates("caption", row) and columns.candidates("image", row) for row in rows)
+
+
+def _is_columnar(outline: dict[str, Any], options: InputOptions) -> bool:
+    """As pandas writes by default: {"image": {"0": ...}, "caption": {"0": ...}}, or the same with lists."""
+    return all(_role_keys(list(outline), options)) and set(map(type, outline.values())) in ({dict}, {list})
+
+
+def _role_keys(keys: list[str], options: InputOptions) -> tuple[list[str], list[str]]:
+    captions = [key for key in keys if key == options.caption_column] or columns.candidates("caption", keys)
+    return captions, [key for key in keys if key == options.image_column] or columns.candidates("image", keys)
+
+
+def _list_records(source: TextFile, key: str) -> Iterator[Record]:
+    return item_records(items_under(source, key))
+
+
+def _column_records(source: TextFile) -> Iterator[Record]:
+    with open_cursor(source) as cursor:
+        whole = cursor.value()
+    cells = {name: dict(enumerate(c)) if isinstance(c, list) else c for name, c in whole.items()}
+    labels = next(iter(cells.values()))
+    if uneven := [name for name, c in cells.items() if not isinstance(c, dict) or c.keys() != labels.keys()]:
+        raise InputError(f"In {source.path.name}, the columns {listed(uneven)} have other rows than the first column.")
+    for number, label in enumerate(labels, 1):
+        yield as_record(f"row {number}", {name: column[label] for name, column in cells.items()})
+
+
+def _map_records(source: TextFile) -> Iterator[Record]:
+    with open_cursor(source) as cursor:
+        for key in cursor.keys():  # noqa: SIM118
+            place, value = f"key {listed([key])}, line {cursor.line}", cursor.value()
+            objects = isinstance(value, list) and value and all(isinstance(one, dict) for one in value)
+            for one in value if objects else [value]:
+                fields = one if isinstance(one, dict) else {"caption": one}
+                # An object that names its own image is keyed by something else, such as its row number.
+                names = [name for name in columns.candidates("image", fields) if columns.normal(name) != "url"]
+                yield as_record(place, {"key" if names else "image": key} | fields)

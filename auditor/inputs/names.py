@@ -1,0 +1,61 @@
+"""The ways in which files name an image: a path, a stem, a COCO id or a URL."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from auditor.inputs.cells import as_key
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff")
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_COCO_STEM = re.compile(r"(?:COCO_[a-z]+[0-9]{4}_)?([0-9]{12})", re.IGNORECASE)
+_NUMBER = re.compile(r"0|[1-9][0-9]{0,11}")
+
+
+def image_name(cell: object) -> str:
+    """A cell as an image's name, with forward slashes. 42, "42" and "42.0" give the same one."""
+    name = as_key(cell).replace("\\", "/")
+    if name.startswith("file:///"):
+        return unquote(urlsplit(name).path)
+    return name[:-2] if name.endswith(".0") and _NUMBER.fullmatch(name[:-2]) else name.removeprefix("./")
+
+
+def has_image_suffix(name: object) -> bool:
+    return isinstance(name, str) and name[-6:].lower().endswith(IMAGE_SUFFIXES)
+
+
+def stem(name: str) -> str:
+    """The file's name without its folder or an image suffix. Other dots belong to the stem."""
+    file = name.rpartition("/")[2]
+    return file.rpartition(".")[0] if has_image_suffix(file) else file
+
+
+def coco_id(name: str) -> int | None:
+    """The id in a bare number or a COCO file name. "42.jpg" and "007" are neither."""
+    if _NUMBER.fullmatch(name):
+        return int(name)
+    match = _COCO_STEM.fullmatch(stem(name))
+    return int(match[1]) if match else None
+
+
+def is_url(name: str) -> bool:
+    return _URL.match(name) is not None
+
+
+def is_file(path: str) -> bool:
+    # Path.is_file raises on a name that is too long, and is several times slower.
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder under `folder` with its files, in a fixed order and without hidden ones."""
+
+    def stop(error: OSError) -> None:
+        raise error
+
+    for parent, folders, files in os.walk(folder, onerror=stop):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        yield Path(parent), sorted(name for name in files if not name.startswith("."))

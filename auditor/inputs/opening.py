@@ -1,0 +1,98 @@
+"""From what the user gave, a file, a folder or a DataFrame, to an `Input`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from auditor.config import Limits, unknown_name
+from auditor.errors import InputError, UsageError
+from auditor.inputs import columns, shapes
+from auditor.inputs.cells import as_key
+from auditor.inputs.formats import first_bytes, read_table, reading
+from auditor.inputs.names import is_url, walk
+from auditor.inputs.options import InputOptions
+from auditor.inputs.samples import Input
+from auditor.inputs.shapes import imagefolder, sidecars, webdataset
+from auditor.inputs.table import Reading, Record, Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_DETECT_ALL = InputOptions()
+_DEFAULT_LIMITS = Limits()
+
+
+def open_input(
+    source: "Path | str | DataFrame", options: InputOptions = _DETECT_ALL, limits: Limits = _DEFAULT_LIMITS
+) -> Input:
+    """Detects the shape and the columns from the first rows. Raises `InputError` where it cannot."""
+    shapes.check_name(options.shape)
+    with reading(str(source) if isinstance(source, str | PathLike) else "the DataFrame"):
+        table = _table(source, options, limits)
+        require_rows(table)
+        shape = shapes.choose(table, options.shape)
+        plan = shapes.SHAPES[shape].read(table, options, limits)
+        if options.questions and options.questions not in plan.table.files[1:] and table.files:
+            raise UsageError(f"--questions has no use with {table.name}, whose shape is {shape}.")
+        return Input(shape, plan if options.split is None else _only_split(plan, options.split), options, limits)
+
+
+def require_rows(table: Table) -> None:
+    if not table.head:
+        first = next(table.records(), None)
+        cause = f" that can be read. At {first.place}, {first.error or 'the row is empty'}" if first else ""
+        raise InputError(f"{table.name} has no rows{cause}.")
+
+
+def _table(source: "Path | str | DataFrame", options: InputOptions, limits: Limits) -> Table:
+    if not isinstance(source, str | PathLike):
+        from auditor.inputs.formats.frame import frame_table
+
+        return frame_table(source)
+    if is_url(str(source)):
+        raise InputError(f"{source} is a URL, and URLs are not fetched. Download it first.")
+    path = Path(source).expanduser()
+    # Not resolved to the end: a link into a cache of blobs has its images beside the link.
+    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    if path.is_dir():
+        return _folder_table(path, options, limits)
+    if webdataset.is_shard(first_bytes(path)):
+        return webdataset.shard_table(path, [path], options, limits)
+    return read_table(path, options, limits)
+
+
+def _folder_table(folder: Path, options: InputOptions, limits: Limits) -> Table:
+    def files(shape: str, endings: tuple[str, ...]) -> list[Path]:
+        tree = walk(folder) if options.shape in (None, shape) else ()
+        return [parent / name for parent, names in tree for name in names if name.lower().endswith(endings)]
+
+    if paths := [path for path in files("imagefolder", imagefolder.METADATA) if path.name in imagefolder.METADATA]:
+        return imagefolder.folder_table(folder, paths, options, limits)
+    # Shards come before Parquet, since img2dataset leaves a Parquet index beside each shard.
+    if paths := files("webdataset", webdataset.SHARD_SUFFIXES):
+        return webdataset.shard_table(folder, paths, options, limits)
+    if paths := files("table", (".parquet",)):
+        from auditor.inputs.formats.parquet import parquet_table
+
+        return parquet_table(folder.name, folder, paths, limits)
+    if paths := files("sidecars", sidecars.SUFFIXES):
+        return sidecars.folder_table(folder, paths, options, limits)
+    raise InputError(
+        f"{folder} has no metadata file, tar shards, Parquet files, or .txt or .caption files. "
+        "Give the file of captions, and the folder of images with --images."
+    )
+
+
+def _only_split(plan: Reading, split: str) -> Reading:
+    table, column = plan.table, columns.named("split", plan.table)
+
+    def records() -> Iterator[Record]:
+        # A row that could not be read may belong to any split.
+        return (row for row in table.records() if as_key(row.fields.get(column)) == split or not row.fields)
+
+    kept = replace(table, records=records, details={**table.details, "split": split})
+    if not kept.head:
+        raise InputError(unknown_name("split", split, {as_key(row.fields.get(column)) for row in table.records()}))
+    return replace(plan, table=kept)

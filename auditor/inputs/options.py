@@ -1,0 +1,55 @@
+"""What a user may say about how a file is read."""
+
+import codecs
+from pathlib import Path
+
+from pydantic import Field, field_validator
+
+from auditor.config import Frozen
+
+NO_COLUMN = "none"
+"""As `id_column`: number the rows, whatever columns they have."""
+
+
+class InputOptions(Frozen):
+    """Whatever is left as None is detected."""
+
+    images: Path | None = None
+    shape: str | None = None
+    image_column: str | None = None
+    caption_column: str | None = None
+    id_column: str | None = None
+    questions: Path | None = None
+    """The file that says which image each answer is about."""
+    split: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    limit: int | None = Field(None, gt=0)
+    need_images: bool = True
+    """False where only the text is used: a row then needs neither an image column nor an image file."""
+
+    @field_validator("images", "questions")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path.expanduser().resolve() if path else None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        try:
+            "a".encode(name)  # Unlike a lookup, this also rejects codecs that are not for text.
+        except LookupError:
+            raise ValueError(f"unknown encoding {name!r}; examples are utf-8, utf-16, cp1252 and shift_jis") from None
+        return codecs.lookup(name).name
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, delimiter: str | None) -> str | None:
+        if delimiter in ("tab", "\\t"):
+            return "\t"
+        if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n '):
+            raise ValueError("give one character, such as ';', or the word tab")
+        return delimiter

@@ -1,0 +1,141 @@
+"""The join of answers to the file that says which image each was about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from auditor.config import Limits
+from auditor.errors import InputError
+from auditor.inputs import columns
+from auditor.inputs.formats import read_table
+from auditor.inputs.formats.embedded import Base64Finder, is_base64_image
+from auditor.inputs.members import open_binary
+from auditor.inputs.names import image_name
+from auditor.inputs.options import InputOptions
+from auditor.inputs.shapes.coco import image_names
+from auditor.inputs.table import Record, Table, listed
+from auditor.records import ImageSource
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    image: Any
+    fields: dict[str, Any]
+
+
+def joined(table: Table, key: str, options: InputOptions, limits: Limits) -> Table:
+    """The table with an `image` column, and the questions' own columns where it lacks them."""
+    path = options.questions
+    assert path is not None
+    questions = _read(path, key, limits)
+    unanswered = _check(table, key, questions, path.name)
+
+    def records() -> Iterator[Record]:
+        for record in table.records():
+            question = questions.get(image_name(record.fields.get(key)), Question(None, {}))
+            yield replace(record, fields=question.fields | record.fields | {"image": question.image})
+
+    warning = f"{len(unanswered):,} of the {len(questions):,} rows of {path.name} have no answer: {listed(unanswered)}."
+    return replace(
+        table,
+        folder=path.parent,
+        records=records,
+        files=(*table.files, path),
+        details={**table.details, "joined": f"{path.name}, on {key}"},
+        warnings=(*table.warnings, warning) if unanswered else table.warnings,
+    )
+
+
+def shared_images(table: Table, key: str, column: str) -> dict[str, Any]:
+    """Each row's image, by key. VLMEvalKit stores an image once, and other rows give that row's index instead."""
+    cells = {image_name(record.fields.get(key)): _light(record.fields.get(column)) for record in table.records()}
+    held = {name: cell for name, cell in cells.items() if isinstance(cell, ImageSource)}
+    return {name: cell if name in held else held.get(image_name(cell), cell) for name, cell in cells.items()}
+
+
+def _read(path: Path, key: str, limits: Limits) -> dict[str, Question]:
+    table = read_table(path, InputOptions(), limits)
+    if table.layout == "coco-annotations":
+        return {number: Question(name, {}) for number, name in image_names(table, limits).items()}
+    own_key = columns.find(key, table.names) or columns.find("id", table.names)
+    if own_key is None:
+        raise InputError(f"{path.name} has no column {key!r} to join on. Its columns are {listed(table.names, 30)}.")
+    if "body" in table.names:
+        table = _batch_requests(table, own_key)
+    found = [name for name in columns.image_candidates(table) if name != own_key]
+    if len(found) != 1:
+        raise InputError(f"{path.name} must have exactly one image column. It has {listed(table.names, 30)}.")
+    return _index(table, own_key, found[0])
+
+
+def _index(table: Table, key: str, column: str) -> dict[str, Question]:
+    images = shared_images(table, key, column)
+    questions: dict[str, Question] = {}
+    for record in table.records():
+        name = image_name(record.fields.get(key))
+        if record.error or not name:
+            raise InputError(f"In {table.name}, {record.place}: {record.error or f'the row has no {key}'}.")
+        if name in questions:
+            raise InputError(f"In {table.name}, {record.place}: the {key} {name!r} is repeated.")
+        questions[name] = Question(images[name], {k: v for k, v in record.fields.items() if k not in (key, column)})
+    return questions
+
+
+def _check(table: Table, key: str, questions: dict[str, Question], file: str) -> list[str]:
+    """Raises for answers with no question, or to another question. Returns the questions with no answer."""
+    unanswered, unknown, different = dict.fromkeys(questions), {}, {}
+    for record in table.records():
+        name = image_name(record.fields.get(key))
+        unanswered.pop(name, None)
+        if name in questions and not _same_prompt(record.fields, questions[name].fields):
+            different[name] = record.place
+        elif name and name not in questions and not record.error:
+            unknown[name] = record.place
+    if unknown:
+        raise InputError(f"{len(unknown):,} values of {key} in {table.name} are not in {file}: {listed(unknown)}.")
+    if different:
+        raise InputError(
+            f"{file} asks other questions than {table.name} answers, for {key} {listed(different)}. "
+            "It may be the question file of another run."
+        )
+    return list(unanswered)
+
+
+def _same_prompt(answer: dict[str, Any], question: dict[str, Any]) -> bool:
+    """Ids such as 0, 1, 2 match in any two files, so the prompts are compared too. A tool may add to a prompt."""
+    answered, asked = answer.get("prompt"), question.get("text")
+    if not isinstance(answered, str) or not isinstance(asked, str):
+        return True
+    answered, asked = (" ".join(text.replace("<image>", " ").split()) for text in (answered, asked))
+    return asked in answered or answered in asked
+
+
+def _batch_requests(table: Table, key: str) -> Table:
+    """An OpenAI batch's input file, whose images are URLs or base64 deep in each request."""
+    path = table.files[0]
+
+    def records() -> Iterator[Record]:
+        with open_binary(path) as file:
+            finder = Base64Finder(path, file)
+            for record in table.records():
+                name = record.fields.get(key)
+                urls = _image_urls(record.fields.get("body"))
+                images = [finder.source(url, image_name(name)) if is_base64_image(url) else url for url in urls]
+                yield replace(record, fields={key: name, "image": images[0] if len(images) == 1 else images})
+
+    return replace(table, records=records)
+
+
+def _image_urls(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict) and "image_url" in value:
+        url = value["image_url"]
+        yield url.get("url") if isinstance(url, dict) else url
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _image_urls(inner)
+
+
+def _light(cell: Any) -> Any:
+    """An image without its bytes, which can be read again."""
+    return replace(cell, data=None) if isinstance(cell, ImageSource) and cell.path else cell
