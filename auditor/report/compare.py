@@ -116,7 +116,7 @@ def _doubts(runs: PairedRuns) -> Iterator[str]:
     for name, tally in (("First run", runs.before), ("Second run", runs.after)):
         yield from (f"{name}. {warning}" for warning in run_warnings(tally.folder.manifest))
         if (images := int(tally.images.max()) + 1) > runs.whole.images:
-            yield f"{name}: {images - runs.whole.images} of its {images} images are not audited in both, and are left out."
+            yield f"{name}: only {runs.whole.images:,} of its {images:,} images are audited in both and compared."
 
 
 def _slice_rows(runs: PairedRuns, asked: Sequence[str], metrics: Sequence[str]) -> Iterator[Row]:

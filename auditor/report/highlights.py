@@ -46,7 +46,7 @@ def worst_captions(tally: Tally, limit: int) -> list[str]:
     return list(tally.ids[rows[np.sort(np.argsort(turn, kind="stable")[:limit])]])
 
 
-def flagged_despite_references(tally: Tally, limit: int = 12) -> dict[str, Any] | None:
+def flagged_despite_references(tally: Tally, limit: int = 8) -> dict[str, Any] | None:
     """Flagged captions in the best quarter by a reference metric: the errors that such a metric does not see."""
     metric = next((name for name in _REFERENCE_SCORES if name in tally.measures), None)
     if metric is None or "flagged" not in tally.columns:

@@ -88,15 +88,15 @@ class PairedRuns:
 
     def signature_differences(self) -> list[str]:
         """The parts of the signature that differ, as dotted names."""
-        first, second = (dict(_flattened(tally.folder.manifest.signature)) for tally in (self.before, self.after))
+        first, second = (dict(flattened(tally.folder.manifest.signature)) for tally in (self.before, self.after))
         names = [name for name in first | second if name.split(".")[0] not in _INCIDENTAL]
         return sorted(name for name in names if first.get(name) != second.get(name))
 
 
-def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in values.items():
         if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
 

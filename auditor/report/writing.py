@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+from auditor.report.page import render
 from auditor.report.slices import assign, check_slices, report_columns
 from auditor.report.summary import slice_rows, slices_csv, summarise
 from auditor.report.tally import Tally
@@ -12,11 +14,15 @@ from auditor.store import RunFolder
 
 
 def write_report(
-    folder: RunFolder, slices: Sequence[str] | None = None, thresholds: Thresholds | None = None
+    folder: RunFolder,
+    slices: Sequence[str] | None = None,
+    thresholds: Thresholds | None = None,
+    config: Path | None = None,
 ) -> dict[str, Any]:
     """Write summary.json, slices.csv and report.html, and return the summary. The caller holds the folder's lock.
 
     `slices` replace the manifest's for this report. `thresholds` are written into the run first.
+    The page shows the gate's result under the rules of `config`, or of the current directory.
     """
     asked = folder.manifest.slices if slices is None else slices
     check_slices(asked, folder.manifest.columns)
@@ -26,6 +32,7 @@ def write_report(
     slicings = [assign(tally, column) for column in report_columns(tally, asked)]
     rows = [row for slicing in slicings for row in slice_rows(tally, slicing)]
     summary = summarise(tally, slicings)
+    folder.write_text("report.html", render(tally, summary, rows, config))
     folder.write_text("slices.csv", slices_csv(rows))
     folder.write_text("summary.json", json.dumps(summary, indent=2, allow_nan=False) + "\n")
     return summary

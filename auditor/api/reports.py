@@ -1,0 +1,105 @@
+"""Gate, compare and report on stored runs. None of it loads a model."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from auditor.errors import AuditorError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from auditor.report.compare import Comparison
+    from auditor.report.outcome import GateResult
+
+Place = str | os.PathLike[str]
+
+
+def gate(
+    run: Place,
+    rules: Sequence[Mapping[str, Any]] = (),
+    *,
+    config: Place | None = None,
+    baseline: Place | None = None,
+    allow: Sequence[str] = (),
+) -> "GateResult":
+    """Judge a run. `rules` have the keys of a `[[gate.rule]]`.
+
+    They are added to those of `config`, or else of auditor.toml or pyproject.toml in the current directory.
+    The result is true only if the gate passed. A rule that is wrong raises UsageError.
+    """
+    from auditor.report.gate import judge
+    from auditor.report.rules import Policy, read_policy
+    from auditor.store import RunFolder
+
+    policy = read_policy(None if config is None else Path(config)) | Policy.of(rules, allow)
+    return judge(RunFolder(Path(run)), policy, None if baseline is None else RunFolder(Path(baseline)))
+
+
+def compare(first: Place, second: Place, slices: Sequence[str] | None = None) -> "Comparison":
+    """The second run less the first, on the images that they share. `slices` default to the second run's."""
+    from auditor.report import compare as comparing
+    from auditor.report.tally import Tally
+    from auditor.store import RunFolder
+
+    return comparing.compare(Tally.of(RunFolder(Path(first))), Tally.of(RunFolder(Path(second))), slices)
+
+
+def rebuild_report(
+    run: Place,
+    slices: Sequence[str] | None = None,
+    thresholds: Mapping[str, Mapping[str, float]] | None = None,
+    config: Place | None = None,
+) -> dict[str, Any]:
+    """Write a run's report again and return its summary. `slices` and `thresholds` become the run's own.
+
+    `thresholds` maps a claim kind to its `unsupported` threshold, and optionally its `supported` one.
+    """
+    from auditor.report import write_report
+    from auditor.report.rules import read_policy
+    from auditor.report.thresholds import completed
+    from auditor.store import RunFolder
+    from auditor.store.lock import locked
+
+    path, rules = Path(run), None if config is None else Path(config)
+    RunFolder(path).require_finished()
+    if rules is not None:
+        read_policy(rules)
+    with locked(path):
+        folder = RunFolder(path)
+        summary = write_report(folder, slices, completed(folder, thresholds or {}), rules)
+        if slices is not None:
+            folder.write_manifest(slices=tuple(slices))
+    return summary
+
+
+def publish(result: "GateResult", junit: Path | None) -> None:
+    """Write the JUnit file, if one is named, and add to the page of the GitHub Actions job, if this is one."""
+    from auditor.report import ci
+    from auditor.store import atomic
+
+    if junit is not None:
+        with atomic.storing(junit):
+            junit.parent.mkdir(parents=True, exist_ok=True)
+            junit.write_text(ci.junit(result), encoding="utf-8")
+    if name := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with atomic.storing(Path(name)), Path(name).open("a", encoding="utf-8") as file:
+            file.write(ci.step_summary(result))
+
+
+def unusable(run: Place, error: AuditorError) -> "GateResult":
+    """A gate that could not start, as a result, so that an earlier pass is not left in a CI service's files."""
+    from auditor.report.outcome import Check, GateResult
+
+    return GateResult(os.fspath(run), (Check("the gate", "unjudged", str(error)),))
+
+
+def view(result: "GateResult | Comparison | Mapping[str, Any]") -> "RenderableType":
+    """A gate's result, a comparison or a summary, for Rich to print."""
+    from auditor.report import terminal
+    from auditor.report.outcome import GateResult
+
+    if isinstance(result, Mapping):
+        return terminal.summary_view(result)
+    return terminal.gate_view(result) if isinstance(result, GateResult) else terminal.comparison_view(result)
