@@ -83,15 +83,17 @@ class Input:
         types, ids = ColumnTypes(self._plan.table.typed), IdCheck()
         rows = failed = found = 0
         tried: dict[str, None] = {}
-        for sample, exists in self._located():
+        located = self._all_located()
+        for sample, exists in islice(located, self._options.limit):
             rows, failed, found = rows + 1, failed + (sample.error is not None), found + exists
             types.observe(sample.columns)
             if self._plan.id:
                 ids.add(sample.id)
             if not exists and sample.image.name and len(tried) < _PATHS_SHOWN:
                 tried |= dict.fromkeys(map(storable, self._locator.tried(sample.image.name)))
+        cut_short = next(located, None) is not None
         ids.finish(lambda: (sample for sample, _ in self._located()), self.name, self._plan.id)
-        return Survey(rows, failed, found, rows - found, tuple(tried), types.result())
+        return Survey(rows, failed, found, rows - found, tuple(tried), types.result(), cut_short)
 
     @cached_property
     def _fingerprint(self) -> str:

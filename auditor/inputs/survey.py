@@ -21,6 +21,8 @@ class Survey:
     tried: tuple[str, ...]
     """Where the first missing images were looked for."""
     column_types: dict[str, type]
+    cut_short: bool
+    """Whether the option `limit` left rows out."""
 
 
 class IdCheck:
