@@ -1,4 +1,4 @@
-"""MSD-Score (Kan et al., 2026): a global cosine, less the divergence between a caption's tokens and its image's patches."""
+"""MSD-Score (Kan et al., 2026): a global cosine, less the divergence between tokens and patches."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Finds a CLIP's weights. The default ones are looked for without importing torch, since they are often out of reach."""
+"""Finds a CLIP's weights. The default ones are often out of reach, so they are looked for without torch."""
 
 import hashlib
 import os
