@@ -1,0 +1,156 @@
+"""Decides what a noun phrase names: a thing, a person, the picture itself, or nothing that can be seen."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from auditor.claims.lexicon import COCO_NOUNS, coco_label, is_narrower, is_plural_only, singular
+from auditor.claims.phrases import NounPhrase
+from auditor.claims.tokens import Word, joined
+from auditor.claims.vocabulary import (
+    ADJECTIVES,
+    CONDITIONS,
+    MATERIALS,
+    NO_CLAIM,
+    ROLES,
+    TRAITS,
+    is_animate,
+    is_person,
+    is_thing,
+    noun_is,
+)
+from auditor.claims.wordlists import words
+
+Role = Literal["thing", "picture", "activity", "abstract"]
+
+
+@dataclass(slots=True)
+class Noun:
+    subject: str
+    word: Word
+    """The words that name it, as one."""
+    role: Role = "thing"
+    plural: bool = False
+    label: str | None = None
+    narrower: bool = False
+    topic: str | None = None
+    """What the noun says that pixels cannot: "job" for "a chef"."""
+    modifiers: list[Word] = field(default_factory=list)
+
+    @property
+    def person(self) -> bool:
+        return self.role == "thing" and self.label == "person"
+
+    @property
+    def animate(self) -> bool:
+        return self.person or (self.role == "thing" and is_animate(self.subject))
+
+
+def read_noun(phrase: NounPhrase) -> Noun:
+    if phrase.nouns[-1].tag == "NAME":
+        return _named(phrase)
+    modifiers, name = _split(phrase)
+    word = joined(name, "NOUN")
+    subject = singular(word.text)
+    many = (
+        subject != word.text or phrase.several or bool(phrase.number and phrase.number.lemma != "1" and not phrase.unit)
+    )
+    noun = Noun(subject, word, _role(phrase, name), many, modifiers=modifiers)
+    head = singular(name[-1].text)
+    if head in ROLES or subject in ROLES or (head == "worker" and len(name) > 1):
+        noun.topic = ROLES.get(subject) or ROLES.get(head, "job")
+        noun.subject, noun.role, noun.label = "person", "thing", "person"
+        noun.plural = many or head in ("family", "staff", "police")
+    elif head in CONDITIONS or noun_is(head, "times"):
+        noun.role, noun.topic = "abstract", CONDITIONS.get(head, "time")
+    elif noun.role == "thing":
+        _label(noun, phrase, head)
+    return noun
+
+
+def _named(phrase: NounPhrase) -> Noun:
+    """A named person is a person, and the Eiffel Tower a tower."""
+    name = phrase.nouns[-1]
+    noun = Noun(name.text, name, "abstract", topic=name.lemma, modifiers=phrase.modifiers)
+    last = name.text.rpartition(" ")[2]
+    if name.lemma == "person" and not phrase.determiners:
+        noun.subject, noun.role, noun.label = "person", "thing", "person"
+    elif name.lemma == "person":
+        noun.topic = "name"
+    if noun.role == "abstract" and last in (
+        "tower",
+        "bridge",
+        "building",
+        "statue",
+        "castle",
+        "river",
+        "lake",
+        "beach",
+    ):
+        noun.subject, noun.role = last, "thing"
+    return noun
+
+
+def _split(phrase: NounPhrase) -> tuple[list[Word], list[Word]]:
+    """Parts the words that name a thing from those that describe it: "train track", but "brick" and "wall"."""
+    modifiers, name = list(phrase.modifiers), list(phrase.nouns)
+    # "Pizza slices" are pizza.
+    if len(name) > 1 and noun_is(name[-1].text, "units") and name[-2].text in COCO_NOUNS:
+        phrase.unit = name.pop()
+    if len(name) > 1 and name[-1].text in ("scene", "setting", "view") and is_thing(name[-2].text):
+        name.pop()
+    while len(name) > 1 and (len(name) > 3 or _describes(name[0], name[1:])):
+        modifiers.append(name.pop(0))
+    if modifiers and len(name) == 1 and _completes(modifiers[-1], name[0]):
+        name.insert(0, modifiers.pop())
+    return modifiers, name
+
+
+def _describes(first: Word, rest: list[Word]) -> bool:
+    if first.text in words("nouns", "imitations") or noun_is(rest[-1].text, "vague"):
+        return False
+    if any(first.text in found for found in (MATERIALS, ADJECTIVES, NO_CLAIM, TRAITS, CONDITIONS, ROLES)):
+        return True
+    if singular(rest[-1].text) in ROLES or singular(rest[-1].text) in ("player", "worker", "rider"):
+        return first.text in ("male", "female")
+    # A class keeps its own name, so that a wrong modifier does not hide a right object.
+    return first.text in ("male", "female") or (len(rest) == 1 and coco_label(rest[0].text) is not None)
+
+
+def _completes(modifier: Word, head: Word) -> bool:
+    if modifier.text in words("nouns", "imitations"):
+        return is_animate(head.text) or modifier.text != "stuffed"
+    telling = modifier.tag == "ADJ" and modifier.text not in NO_CLAIM and modifier.text not in TRAITS
+    return telling and noun_is(head.text, "vague") and (modifier.text not in ADJECTIVES or modifier.text == "snowy")
+
+
+def _role(phrase: NounPhrase, name: list[Word]) -> Role:
+    head = singular(name[-1].text)
+    bare = not phrase.determiners and not phrase.number and head == name[-1].text
+    if head in words("nouns", "activities") or (head in words("nouns", "sports") and bare):
+        return "activity"
+    if head in words("nouns", "picture"):
+        return "picture"
+    if head in words("nouns", "vague"):
+        return "thing" if len(name) > 1 else "activity" if head in ("game", "match") else "abstract"
+    if is_thing(head) or head in ("couple", "crowd"):
+        return "thing"
+    if head in words("nouns", "abstract") or head in words("nouns", "containers") or head in NO_CLAIM or len(head) < 2:
+        return "abstract"
+    endings = tuple(words("nouns", "abstract_endings"))
+    return "abstract" if head.endswith(endings) or name[-1].form == "ing" else "thing"
+
+
+def _label(noun: Noun, phrase: NounPhrase, head: str) -> None:
+    first = noun.subject.partition(" ")[0]
+    if noun.word.text == "glasses" and not phrase.number:
+        noun.subject, noun.plural = "glasses", False
+    elif noun.subject in ("someone", "somebody", "anyone", "anybody", "nobody"):
+        noun.subject, noun.label = "person", "person"
+    elif noun.subject in COCO_NOUNS:
+        noun.label, noun.narrower = coco_label(noun.subject), is_narrower(noun.subject)
+    elif (
+        first not in words("nouns", "imitations") and is_person(head) and first not in ("record", "dvd", "cd", "music")
+    ):
+        noun.label, noun.narrower = "person", True
+    if is_plural_only(noun.subject):
+        noun.plural = noun.subject == "cattle"

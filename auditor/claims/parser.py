@@ -1,0 +1,88 @@
+"""Turns captions into claims."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache, cached_property
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from auditor.claims.attributes import attribute_claims
+from auditor.claims.context import remark_claims
+from auditor.claims.counts import count_claims
+from auditor.claims.drafts import number
+from auditor.claims.language import is_english
+from auditor.claims.objects import first_mentions, object_claims
+from auditor.claims.phrases import chunk
+from auditor.claims.relations import relation_claims
+from auditor.claims.scene import Scene
+from auditor.claims.sentences import read_sentence
+from auditor.claims.tokens import Word, split
+from auditor.records import Claim, ParsedCaption, Span
+
+if TYPE_CHECKING:
+    from auditor.claims.tagger import Tagger
+
+_BUILDERS = (object_claims, attribute_claims, count_claims, relation_claims)
+
+
+class Parser:
+    """Splits English captions into claims. The spaCy pipeline is found, and loaded, on first use."""
+
+    def __init__(self, pipeline: str | None = None, offline: bool = False) -> None:
+        self._pipeline = pipeline
+        self._offline = offline
+
+    def parse(self, texts: Iterable[str]) -> list[ParsedCaption]:
+        # One at a time: in a batch, rounding could let a caption's tags depend on its neighbours.
+        return [self._parse(text) for text in texts]
+
+    def signature(self) -> str:
+        """Names all that can change a claim: the pipeline, and our rules and word lists. It does not import spaCy."""
+        from auditor.claims.pipeline import identity
+
+        return f"{identity(self._folder)}+rules.{_rules_digest()}"
+
+    @cached_property
+    def _folder(self) -> Path:
+        from auditor.claims.pipeline import fetch
+
+        return fetch(self._pipeline, self._offline)
+
+    @cached_property
+    def _tagger(self) -> "Tagger":
+        folder = self._folder
+        from auditor.claims.tagger import Tagger
+
+        return Tagger(folder)
+
+    def _parse(self, text: str) -> ParsedCaption:
+        sentences = split(text)
+        spans = tuple((sentence[0].start, sentence[-1].end) for sentence in sentences)
+        if not sentences:
+            return ParsedCaption(text, (), (), ())
+        if not is_english(sentences, self._tagger.dictionary):
+            return ParsedCaption(text, (), spans, (), english=False)
+        tagged = self._tagger.tag(sentences)
+        return ParsedCaption(text, _claims(text, tagged), spans, _content_words(sentences))
+
+
+def _claims(text: str, sentences: list[list[Word]]) -> tuple[Claim, ...]:
+    scene = Scene()
+    for sentence in sentences:
+        read_sentence(scene, chunk(sentence))
+    firsts = first_mentions(scene)
+    return number(chain(*(build(scene, firsts) for build in _BUILDERS), remark_claims(scene, firsts, text)))
+
+
+def _content_words(sentences: list[list[Word]]) -> tuple[Span, ...]:
+    return tuple(word.span for word in chain(*sentences) if word.tag in ("NOUN", "ADJ", "NUM", "VERB", "QUOTE"))
+
+
+@cache
+def _rules_digest() -> str:
+    folder = Path(__file__).parent
+    digest = hashlib.sha256()
+    for path in sorted([*folder.glob("*.py"), *folder.glob("data/*.toml")]):
+        digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,40 @@
+"""Relation and action claims, from the links between things that are claimed to be there."""
+
+from collections.abc import Iterator
+
+from auditor.claims.drafts import Draft, Firsts
+from auditor.claims.lexicon import noun_phrase, plural
+from auditor.claims.scene import Link, Mention, Scene
+from auditor.records import Claim
+
+
+def relation_claims(scene: Scene, firsts: Firsts) -> Iterator[Draft]:
+    for link in scene.links:
+        source = firsts.get(link.source)
+        if source is None or link.source is link.target:
+            continue
+        if link.target is None:
+            yield _action(link, source)
+        elif target := firsts.get(link.target):
+            yield _relation(link, source, target, link.target.noun.plural)
+
+
+def _action(link: Link, source: Mention) -> Draft:
+    subject, many = source.noun.subject, link.source.noun.plural
+    claim = Claim(
+        "action", subject, "does", link.predicate, link.negated, link.hedged, *link.span,
+        plural=many, statement=f"{noun_phrase(subject, many)} {link.wording}",
+    )  # fmt: skip
+    return Draft(claim, source, choice=link.choice and ("link", link.choice))
+
+
+def _relation(link: Link, source: Mention, target: Mention, several: bool) -> Draft:
+    subject, value, many = source.noun.subject, target.noun.subject, link.source.noun.plural
+    other = noun_phrase(value, several)
+    if source is target:
+        other = f"other {plural(value)}" if several else f"another {value}"
+    claim = Claim(
+        "relation", subject, link.predicate, value, link.negated, link.hedged, *link.span,
+        plural=many, statement=f"{noun_phrase(subject, many)} {link.wording} {other}",
+    )  # fmt: skip
+    return Draft(claim, source, target, link.choice and ("link", link.choice))

@@ -1,0 +1,163 @@
+"""Reads one sentence from left to right into the scene."""
+
+from auditor.claims.clause import Clause
+from auditor.claims.phrases import Item, NounPhrase, VerbPhrase
+from auditor.claims.prepositions import nearest, read_place, read_preposition, settle_fronted
+from auditor.claims.scene import Mention, Scene
+from auditor.claims.tokens import Word
+from auditor.claims.verbs import deny, read_adjectives, read_verb
+from auditor.claims.vocabulary import noun_is
+from auditor.claims.wordlists import words
+
+
+def read_sentence(scene: Scene, items: list[Item]) -> None:
+    clause = Clause(scene, items, mood="imagined" if items[-1].text == "?" else "")
+    while clause.place < len(items):
+        item = clause.peek()
+        if isinstance(item, NounPhrase):
+            _read_noun_phrase(clause, item)
+        elif item.tag == "ADJ":
+            _read_loose_adjectives(clause)
+        elif isinstance(item, VerbPhrase):
+            clause.take()
+            read_verb(clause, item)
+        else:
+            clause.take()
+            _READERS.get(item.tag, _ignore)(clause, item)
+
+
+def _read_noun_phrase(clause: Clause, phrase: NounPhrase) -> None:
+    before, after = clause.peek(-1), clause.peek(1)
+    floating = not phrase.nouns and not phrase.pronoun and phrase.has("all", "both", "each") and before.tag == "NP"
+    if floating:
+        clause.take()
+    elif before.tag == "NP" and after.tag == "VP" and clause.last and not phrase.pronoun:
+        _read_contact_clause(clause)
+    elif before.tag == "NP":
+        clause.last = clause.take_nouns([])
+    else:
+        if before.tag in ("CONJ", "COMMA") and isinstance(after, VerbPhrase) and after.finite:
+            clause.restart()
+        clause.set_subjects(clause.take_nouns([] if clause.opened else None, denied=before.tag == "NEG"))
+        if any(subject.real for subject in clause.subjects):
+            settle_fronted(clause)
+
+
+def _read_contact_clause(clause: Clause) -> None:
+    """ "The bed the cat is lying on" is read as "the cat is lying on the bed"."""
+    earlier = clause.peek(-1)
+    if clause.peek(2).tag == "PREP" and clause.peek(3).tag in ("EDGE", "BREAK"):
+        clause.items.insert(clause.place + 3, earlier)
+    clause.set_subjects(clause.take_nouns())
+    settle_fronted(clause)
+
+
+def _read_loose_adjectives(clause: Clause) -> None:
+    before = clause.peek(-1) if clause.peek(-1).tag != "ADV" else clause.peek(-2)
+    mentions = nearest(clause) if before.tag == "NP" else clause.agents
+    read_adjectives(clause, mentions, negated=before.tag == "NEG")
+
+
+def _read_quote(clause: Clause, word: Word) -> None:
+    verb = next((item for item in (clause.peek(-2), clause.peek(-3)) if isinstance(item, VerbPhrase)), None)
+    carriers = clause.agents if verb else clause.last[-1:]
+    if carriers and noun_is(carriers[0].noun.subject, "lettering"):
+        carriers = _carriers_of_lettering(clause, carriers[0])
+    spoken = verb is not None and verb.verb.lemma in ("say", "shout", "yell") and any(c.noun.animate for c in carriers)
+    denied = (verb is not None and verb.negated) or any(found.negated for found in clause.last[-1:])
+    if not clause.mood:
+        clause.remark(carriers, "speech" if spoken else "reads", word, word, denied)
+    clause.last, clause.hosts, clause.opened = [], carriers, True
+
+
+def _carriers_of_lettering(clause: Clause, lettering: Mention) -> list[Mention]:
+    """In 'a sign with the word "stop"', the word is no object beside its text."""
+    lettering.imagined = True
+    if clause.last and clause.last[-1] is not lettering:
+        return clause.last[-1:]
+    return clause.hosts
+
+
+def _read_subordinator(clause: Clause, word: Word) -> None:
+    if word.text in ("while", "whereas", "although", "though", "whilst"):
+        clause.mood, clause.hedged = "", False
+    if word.text in ("because", "since", "until", "before"):
+        clause.mood = clause.mood or "intended"
+    if clause.peek().tag != "VP":
+        role = word.text == "as" and clause.peek().tag == "NP" and clause.peek(1).tag != "VP"
+        clause.mood = "imagined" if role else clause.mood
+        clause.restart()
+
+
+def _read_conjunction(clause: Clause, word: Word) -> None:
+    following = clause.peek(1)
+    starts_clause = clause.peek().tag == "THERE" or (
+        isinstance(following, VerbPhrase) and following.finite and clause.peek().tag == "NP"
+    )
+    if word.text == "but" or (starts_clause and clause.peek(-2).tag == "COMMA"):
+        clause.mood, clause.hedged = "", False
+    clause.choice = None
+    if word.text == "or" and clause.scene.links and clause.peek().tag in ("VP", "PREP"):
+        latest = clause.scene.links[-1]
+        clause.choice = latest.choice = latest.choice or -word.start
+
+
+def _read_comma(clause: Clause, word: Word) -> None:
+    clause.choice = None
+    clause.hedged = clause.hedged and clause.peek(-2).tag == "HEDGE"
+    if clause.mood == "intended":
+        clause.mood = ""
+
+
+def _read_break(clause: Clause, word: Word) -> None:
+    clause.mood, clause.hedged, clause.choice = "", False, None
+    if clause.peek().tag != "QUOTE":
+        clause.restart()
+
+
+def _read_list(clause: Clause, word: Word) -> None:
+    for mention in clause.subjects:
+        # "No people except a guard" does not say that there are none.
+        mention.imagined |= mention.negated and word.text not in ("including", "such as")
+    if clause.peek().tag == "NP":
+        examples = clause.take_nouns([], denied=any(found.negated and not found.imagined for found in clause.last))
+        clause.last, clause.hosts, clause.tie = examples, [], ""
+
+
+def _read_hedge(clause: Clause, word: Word) -> None:
+    clause.hedged = True
+
+
+def _read_if(clause: Clause, word: Word) -> None:
+    clause.mood = "imagined"
+
+
+def _read_there(clause: Clause, word: Word) -> None:
+    if clause.peek().tag == "VP":
+        clause.subjects = clause.agents = clause.last = []
+        clause.restart()
+
+
+def _read_adverb(clause: Clause, word: Word) -> None:
+    if word.text in words("adjectives", "absent"):
+        deny(clause, clause.agents)
+
+
+def _ignore(clause: Clause, word: Word) -> None:
+    """A word that only its neighbours look at."""
+
+
+_READERS = {
+    "PREP": read_preposition,
+    "PLACE": read_place,
+    "QUOTE": _read_quote,
+    "SUB": _read_subordinator,
+    "CONJ": _read_conjunction,
+    "COMMA": _read_comma,
+    "BREAK": _read_break,
+    "LIST": _read_list,
+    "HEDGE": _read_hedge,
+    "IF": _read_if,
+    "THERE": _read_there,
+    "ADV": _read_adverb,
+}

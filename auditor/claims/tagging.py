@@ -1,0 +1,157 @@
+"""Gives each word its class. The tagger learnt on whole sentences of news, so its tags are mended for captions."""
+
+from auditor.claims.lexicon import NUMBERS, singular
+from auditor.claims.tokens import Word, at
+from auditor.claims.vocabulary import (
+    ADJECTIVES,
+    COLORS,
+    MATERIALS,
+    PREPOSITIONS,
+    TAGS,
+    TRAITS,
+    Dictionary,
+    is_animate,
+    is_thing,
+    noun_is,
+    verb_is,
+)
+from auditor.claims.wordlists import words
+
+_PENN = {"NN": "NOUN", "JJ": "ADJ", "VB": "VERB", "RB": "ADV", "RP": "ADV", "WR": "SUB", "IN": "ADV", "UH": "ADV"}
+_OPENERS = ("DET", "OWNER", "POSS")
+_NOMINAL = ("NOUN", "ADJ", "NAME")
+
+
+def classify(sentence: list[Word]) -> None:
+    """Function words by our lists, and the rest by the tagger."""
+    for word in sentence:
+        if word.tag:
+            continue
+        if word.text in PREPOSITIONS:
+            word.tag, word.lemma = "PREP", PREPOSITIONS[word.text]
+        elif word.text in NUMBERS or word.text.replace(",", "").isdecimal():
+            word.tag = "NUM"
+        elif word.text[0].isdigit() and "-" not in word.text:
+            word.tag = "ADV"
+        else:
+            word.tag = TAGS.get(word.text) or _PENN.get(word.penn[:2], "NOUN")
+
+
+def mend(sentence: list[Word], dictionary: Dictionary) -> None:
+    for index, word in enumerate(sentence):
+        if word.text in ("that", "her", "'s", "'") and word.tag != "QUOTE":
+            word.tag = _ambiguous_function_word(sentence, index)
+        elif word.tag in ("NOUN", "ADJ", "VERB", "ADV") and " " not in word.text and word.text not in TAGS:
+            word.lemma = dictionary.verb(word.text) or ""
+            word.form = _form(word)
+            word.tag = _open_class(sentence, index, dictionary)
+            word.lemma = word.lemma or word.text
+
+
+def _ambiguous_function_word(sentence: list[Word], index: int) -> str:
+    before, word, after = at(sentence, index - 1), sentence[index], at(sentence, index + 1)
+    if word.text == "her":
+        return "OWNER" if after.tag in (*_NOMINAL, "NUM") or is_thing(after.text) else "PRON"
+    if word.text == "that":
+        if before.tag in ("NOUN", "NAME", "QUOTE", "PRON", "PLACE"):
+            return "REL"
+        return "DET" if word.penn == "DT" else "REL" if word.penn == "WDT" else "SUB"
+    return "POSS" if before.tag in ("NOUN", "NAME") and after.tag not in ("DET", "PREP", "NEG") else "AUX"
+
+
+def _form(word: Word) -> str:
+    if word.lemma and word.lemma != word.text:
+        return "ing" if word.text.endswith("ing") else "s" if word.text.endswith("s") else "ed"
+    return "ed" if word.penn in ("VBN", "VBD") else "base"
+
+
+def _open_class(sentence: list[Word], index: int, dictionary: Dictionary) -> str:
+    word, after = sentence[index], at(sentence, index + 1)
+    if word.text in words("grammar", "shades") and after.text in COLORS:
+        return "ADJ"
+    if word.form in ("ing", "ed") and not (is_thing(word.text) and word.form == "ed"):
+        return _participle(sentence, index)
+    if word.text in ADJECTIVES or (word.text in TRAITS and word.tag != "NOUN"):
+        return "VERB" if word.tag == "VERB" and after.tag in ("DET", "OWNER") else "ADJ"
+    if "-" in word.text and not is_thing(word.text) and not noun_is(word.text, "picture"):
+        return "ADJ" if after.tag in _NOMINAL or word.tag == "VERB" else word.tag
+    if word.tag == "VERB":
+        return "NOUN" if _is_no_verb(sentence, index, dictionary) else "VERB"
+    if word.tag == "NOUN":
+        return "VERB" if _is_no_noun(sentence, index) else "NOUN"
+    if word.tag == "ADV" and at(sentence, index - 1).tag in _OPENERS and after.tag not in (*_NOMINAL, "VERB", "ADV"):
+        return "NOUN"
+    return "NOUN" if is_thing(word.text) else word.tag
+
+
+def _opener(sentence: list[Word], index: int) -> Word:
+    """The word before the adjectives and adverbs that lead up to a place."""
+    for back in range(index - 1, max(index - 9, -2), -1):
+        word = at(sentence, back)
+        between = word.tag in ("COMMA", "CONJ") and at(sentence, back - 1).tag == "ADJ"
+        if word.tag not in ("ADJ", "ADV") and not between:
+            return word
+    return at(sentence, -1)
+
+
+def _participle(sentence: list[Word], index: int) -> str:
+    before, word, after = at(sentence, index - 1), sentence[index], at(sentence, index + 1)
+    opener = _opener(sentence, index)
+    opened = opener.tag in _OPENERS and opener.text not in ("another", "other", "some", "both", "each", "all")
+    if is_thing(word.text) or (noun_is(word.text, "abstract") and word.tag == "NOUN"):
+        acts = after.tag in ("DET", "OWNER") or is_animate(before.text) or before.tag == "AUX"
+        return "VERB" if acts and not opened else "NOUN"
+    if word.text in TRAITS or (word.tag == "ADJ" and word.text in words("adjectives", "opinions")):
+        return "ADJ"
+    listed = after.tag in ("COMMA", "CONJ") and at(sentence, index + 2).tag == "ADJ"
+    if opened and (after.tag in (*_NOMINAL, "VERB") or listed):
+        return "ADJ"
+    if opened and before.tag in (*_OPENERS, "ADJ") and not is_thing(before.text):
+        return "NOUN" if word.form == "ing" else "ADJ"
+    return "ADJ" if after.tag in _NOMINAL and _can_precede_a_noun(word, before, opener) else "VERB"
+
+
+def _can_precede_a_noun(word: Word, before: Word, opener: Word) -> bool:
+    if word.form == "ing":
+        if before.tag == "ADJ":
+            return word.penn != "VBG"
+        return opener.tag in ("EDGE", "PREP") or (opener.tag == "NUM" and opener.text != "one")
+    if opener.tag in ("AUX", "NOUN", "PRON", "REL"):
+        return opener.text in ("has", "have") or (word.text in ADJECTIVES and opener.tag == "AUX")
+    return True
+
+
+def _is_no_verb(sentence: list[Word], index: int, dictionary: Dictionary) -> bool:
+    before, word, after = at(sentence, index - 1), sentence[index], at(sentence, index + 1)
+    if not word.lemma:
+        return not word.text.endswith(("ing", "ed"))
+    if not dictionary.is_noun(word.text) or before.tag in ("MODAL", "NEG", "PRON", "REL"):
+        return False
+    if before.text in ("a", "an", "the", "no") or before.tag in ("OWNER", "POSS", "PREP") or after.tag == "AUX":
+        return True
+    if after.tag in ("DET", "OWNER", "PRON"):
+        return False
+    if before.tag == "ADJ" and not is_thing(before.text):
+        return is_thing(word.text) or not verb_is(word.lemma, "common") or _opener(sentence, index).tag in _OPENERS
+    if before.tag in ("EDGE", "NUM", "DET", "VERB") and before.text != "one":
+        return is_thing(word.text) or before.tag == "EDGE"
+    return is_thing(word.text) and not (verb_is(word.lemma, "common") and _can_act(before))
+
+
+def _can_act(word: Word) -> bool:
+    return word.tag in ("NOUN", "NAME", "ADV", "TO") and word.text not in MATERIALS
+
+
+def _is_no_noun(sentence: list[Word], index: int) -> bool:
+    before, word, after = at(sentence, index - 1), sentence[index], at(sentence, index + 1)
+    if not verb_is(word.lemma, "common") or after.tag == "AUX" or after.text == "of":
+        return False
+    if before.tag == "CONJ":
+        return after.tag in ("DET", "OWNER")
+    if before.tag != "NOUN" or before.text in MATERIALS:
+        return False
+    many = singular(before.text) != before.text
+    if word.form == "base":
+        return many and after.tag != "NOUN" and (is_animate(before.text) or not is_thing(word.text))
+    one = _opener(sentence, index - 1).text in ("a", "an", "one")
+    return not many and (one or after.tag in ("DET", "OWNER") or (is_animate(before.text) and not is_thing(word.text)))
