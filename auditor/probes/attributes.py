@@ -7,26 +7,32 @@ from dataclasses import replace
 from auditor.claims import lexicon
 from auditor.probes import families
 from auditor.probes.foils import PlacedFoil, Target
-from auditor.probes.rewriting import Change, substitute
+from auditor.probes.rewriting import Change, occurrences, substitute
 from auditor.records import Claim, Edit
-
-_LIVING = frozenset(
-    {"person", "bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe"},
-)
 
 
 def foils(target: Target) -> Iterator[PlacedFoil]:
     """Swaps come first: a value that the image shows elsewhere is the hardest rival."""
-    values = _rival_values(target)
+    claim, values = target.claim, _rival_values(target)
     for partner in _partners(target, values):
         value = str(partner.value)
-        changes = [*target.in_place(target.text[partner.start : partner.end].lower())]
-        changes.append(Change(partner.start, partner.end, target.words.lower()))
-        yield _foil(target, "swap_attributes", value, changes)
-    said = {claim.value for claim in target.parsed.claims if claim.kind == "attribute"}
+        changes = [*_changes(target, claim, value), *_changes(target, partner, str(claim.value))]
+        yield _foil(target, "swap_attributes", value, changes if len(changes) >= 2 else [])
+    said = {other.value for other in target.parsed.claims if other.kind == "attribute"}
     for value in values:
         if value not in said:
-            yield _foil(target, "attribute", value, target.in_place(_as_worded(target, value)))
+            yield _foil(target, "attribute", value, _changes(target, claim, value))
+
+
+def _changes(target: Target, claim: Claim, value: str) -> list[Change]:
+    """The value replaced in a claim's own words, and wherever it stands before the same thing again."""
+    text, old = target.text, [str(claim.value)]
+    places = occurrences(text, old, (claim.start, claim.end))[:1]
+    nouns = () if claim.about is None or not places else target.parsed.claims[claim.about].mentions
+    for start, end in occurrences(text, old, (claim.end, len(text))):
+        if any(end < noun and re.fullmatch(r" ([\w-]+ )?", text[end:noun]) for noun, _ in nouns):
+            places.append((start, end))
+    return [Change(start, end, _as_worded(text, start, end, value)) for start, end in places]
 
 
 def _foil(target: Target, edit: Edit, value: str, changes: list[Change]) -> PlacedFoil:
@@ -39,11 +45,11 @@ def _foil(target: Target, edit: Edit, value: str, changes: list[Change]) -> Plac
 def _rival_values(target: Target) -> list[str]:
     claim = target.claim
     own = _known_parts(claim)
-    if not own:
+    # A colour said of a person would be a guess at their ethnicity.
+    if not own or (claim.predicate == "color" and target.label == "person"):
         return []
     said = [part for sibling in [claim, *target.siblings("attribute")] for part in _known_parts(sibling)]
-    living = claim.about is not None and target.parsed.claims[claim.about].label in _LIVING
-    if living and families.knows("living", own[-1]) and own[-1] != "little":
+    if target.living and families.knows("living", own[-1]) and own[-1] != "little":
         return families.rival_words("living", own[-1], said)
     return families.rival_words("attributes", "old" if own[-1] == "elderly" else own[-1], said)
 
@@ -62,14 +68,13 @@ def _partners(target: Target, values: list[str]) -> Iterator[Claim]:
     claim = target.claim
     for other in target.parsed.claims:
         same_sort = other.kind == "attribute" and other.predicate == claim.predicate and not other.negated
-        if same_sort and other.subject != claim.subject and (parts := _known_parts(other)):
-            synonyms = (member.words for member in families.members("attributes", (_known_parts(claim) or [""])[-1]))
-            if any(parts[-1] in words and words[0] in values for words in synonyms):
-                yield other
+        is_rival = any(other.value in families.synonyms("attributes", value) for value in values)
+        if same_sort and other.subject != claim.subject and other.either is None and is_rival:
+            yield other
 
 
-def _as_worded(target: Target, value: str) -> str:
-    """ "Made of wood", not "made of wooden"."""
-    after_preposition = re.search(r"\b(of|from)\s+$", target.text[: target.claim.start][-8:], re.IGNORECASE)
-    ends_phrase = re.match(r"\s*($|[^\w\s])", target.text[target.claim.end :])
+def _as_worded(text: str, start: int, end: int, value: str) -> str:
+    """In "made of wood" the material is a noun."""
+    after_preposition = re.search(r"\b(of|from)\s+$", text[:start][-8:], re.IGNORECASE)
+    ends_phrase = re.match(r"\s*($|[^\w\s]|(and|with)\b)", text[end:])
     return "wood" if value == "wooden" and after_preposition and ends_phrase else value

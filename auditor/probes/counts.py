@@ -28,11 +28,17 @@ def foils(target: Target) -> Iterator[PlacedFoil]:
     said = {sibling.value for sibling in target.siblings("count")}
     for number in _numbers(count, claim.bound):
         if number > 0 and number != count and str(number) not in said:
-            noun = claim.subject if number == 1 else lexicon.plural(claim.subject)
-            statement = f"{lexicon.number_word(number)} {noun}"
+            statement = _statement(claim.statement, number)
             changed = replace(claim, value=str(number), plural=number > 1, bound="exactly", statement=statement)
             words = (lexicon.number_word(count), lexicon.number_word(number))
             yield target.foil("count", changed, words, _changes(target, count, number))
+
+
+def _statement(statement: str, number: int) -> str:
+    """What is counted may be a unit: "two slices of pizza"."""
+    counted, of, rest = statement.partition(" ")[2].partition(" of ")
+    counted = lexicon.singular(counted) if number == 1 else lexicon.plural(counted)
+    return f"{lexicon.number_word(number)} {counted}{of}{rest}"
 
 
 def _numbers(count: int, bound: str) -> list[int]:

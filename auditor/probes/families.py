@@ -27,8 +27,10 @@ def lines(name: str) -> list[str]:
 def _families_by_word(name: str) -> dict[str, list[Family]]:
     index: dict[str, list[Family]] = {}
     for line in lines(name):
-        family = tuple(Member(tuple(part.strip("[]").split("/")), part[0] != "[") for part in line.split(", "))
-        for word in {word for member in family for word in member.words}:
+        source, arrow, listed = line.rpartition(" -> ")
+        parts = [f"[{source}]"] * bool(arrow) + listed.split(", ")
+        family = tuple(Member(tuple(part.strip("[]").split("/")), part[0] != "[") for part in parts)
+        for word in {word for member in family[: 1 if arrow else None] for word in member.words}:
             index.setdefault(word, []).append(family)
     return index
 
@@ -37,7 +39,7 @@ def knows(name: str, word: str) -> bool:
     return word in _families_by_word(name)
 
 
-def members(name: str, word: str, closest_first: bool = False) -> list[Member]:
+def _members(name: str, word: str, closest_first: bool = False) -> list[Member]:
     """The other members of a word's families that are offered as rivals."""
     found: list[Member] = []
     for family in _families_by_word(name).get(word, ()):
@@ -47,18 +49,22 @@ def members(name: str, word: str, closest_first: bool = False) -> list[Member]:
     return found
 
 
+def synonyms(name: str, word: str) -> set[str]:
+    families = _families_by_word(name).get(word, ())
+    return {word}.union(*(member.words for family in families for member in family if word in member.words))
+
+
 @lru_cache(maxsize=4096)
 def compatible(name: str, word: str) -> frozenset[str]:
     """The words that may be true wherever this one is: itself, its synonyms and those that are near it."""
-    families = _families_by_word(name).get(word, ())
-    same = {word}.union(*(member.words for family in families for member in family if word in member.words))
+    same = synonyms(name, word)
     return frozenset(same.union(*(line for line in _near() if line & same)))
 
 
 def rival_words(name: str, word: str, said: Iterable[str], closest_first: bool = False) -> list[str]:
     """The rivals of a word, without those that go with it or with anything else that is said."""
     barred = compatible(name, word).union(*(compatible(name, other) for other in said))
-    offered = (member.words[0] for member in members(name, word, closest_first))
+    offered = (member.words[0] for member in _members(name, word, closest_first))
     return [rival for rival in dict.fromkeys(offered) if rival not in barred]
 
 

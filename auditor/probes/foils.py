@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from auditor.probes.rewriting import Change, rewrite
 from auditor.records import Claim, Edit, Foil, ParsedCaption, Span
 
+_LIVING = ("person", "bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe")
+
 
 @dataclass(frozen=True, slots=True)
 class PlacedFoil(Foil):
@@ -41,6 +43,15 @@ class Target:
         inside = (span for span in self.parsed.sentences if span[0] <= self.claim.start < span[1])
         return next(inside, (0, len(self.text)))
 
+    @property
+    def label(self) -> str | None:
+        """The COCO class of the thing that the claim is about."""
+        return None if self.claim.about is None else self.parsed.claims[self.claim.about].label
+
+    @property
+    def living(self) -> bool:
+        return self.label in _LIVING
+
     def siblings(self, *kinds: str) -> list[Claim]:
         """What else the caption affirms of the same thing."""
         mine = self.claim
@@ -49,9 +60,6 @@ class Target:
             for claim in self.parsed.claims
             if claim is not mine and claim.kind in kinds and claim.subject == mine.subject and not claim.negated
         ]
-
-    def in_place(self, words: str) -> list[Change]:
-        return [Change(self.claim.start, self.claim.end, words)]
 
     def foil(self, edit: Edit, claim: Claim, swap: tuple[str, str], changes: Sequence[Change] | None) -> PlacedFoil:
         """The first of `changes` is where the changed claim stands."""

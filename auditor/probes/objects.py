@@ -7,8 +7,8 @@ from dataclasses import replace
 from auditor.claims import lexicon
 from auditor.probes import families
 from auditor.probes.foils import PlacedFoil, Target
-from auditor.probes.rewriting import Change, occurrences
-from auditor.records import Span
+from auditor.probes.rewriting import Change, occurrences, substitute
+from auditor.records import Claim, Span
 
 _PRONOUNS = {
     "woman": {"he": "she", "him": "her", "his": "her", "himself": "herself"},
@@ -27,21 +27,30 @@ def foils(target: Target) -> Iterator[PlacedFoil]:
             subject=noun,
             label=lexicon.coco_label(noun),
             narrower=lexicon.is_narrower(noun),
-            statement=lexicon.noun_phrase(noun, claim.plural),
+            statement=_statement(claim, noun),
         )
         yield target.foil("object", changed, (claim.subject, noun), _changes(target, noun))
+
+
+def _statement(claim: Claim, noun: str) -> str:
+    """A denial can carry a description, as "red cars" does for "no red cars"."""
+    if claim.statement == lexicon.noun_phrase(claim.subject, claim.plural):
+        return lexicon.noun_phrase(noun, claim.plural)
+    old, new = (lexicon.plural(word) if claim.plural else word for word in (claim.subject, noun))
+    return substitute(claim.statement, [old], new)
 
 
 def _rival_nouns(target: Target) -> Iterator[str]:
     claim = target.claim
     others = [other for other in target.parsed.claims if other.kind == "object" and other is not claim]
     said = {other.subject for other in others} | {other.subject.rpartition(" ")[2] for other in others}
+    said |= {lexicon.singular(word) for word in re.findall(r"\w+", target.text.lower())} - {*claim.subject.split()}
     barred_classes = target.seen | {other.label for other in others if other.label and other.label != claim.label}
     for name in _family_names(target):
         for noun in families.rival_words("objects", name, [claim.subject], closest_first=True):
             label = lexicon.coco_label(noun)
             same_thing = label is not None and label == claim.label and not _are_two_kinds(claim.subject, noun)
-            if not (same_thing or label in barred_classes or said & families.compatible("objects", noun)):
+            if not (same_thing or label in barred_classes or said & families.synonyms("objects", noun)):
                 yield noun
 
 

@@ -1,5 +1,6 @@
 """Rival verbs, the opposite relation, and subject and object swapped."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,8 +21,21 @@ def _table() -> dict[str, Any]:
 
 
 def action_foils(target: Target) -> Iterator[PlacedFoil]:
-    verb = str(target.claim.value)
-    return _other_verbs(target, "action", verb, "verbs" if families.knows("verbs", verb) else "transitive_verbs")
+    """Another verb or, where more follows the verb, another ending: "playing golf" for "playing tennis"."""
+    claim = target.claim
+    verb, last = str(claim.value).partition(" ")[0], claim.statement.rpartition(" ")[2]
+    if last in verbs.forms(verb):
+        yield from _other_verbs(
+            target, "action", verb, "verbs" if families.knows("verbs", verb) else "transitive_verbs"
+        )
+        return
+    for rival in families.rival_words("activities", last, re.findall(r"\w+", target.text.lower())):
+        value = str(claim.value).replace(f" {last}", f" {rival}")
+        changed = replace(claim, value=value, statement=claim.statement.removesuffix(last) + rival)
+        places = occurrences(target.text, [last], (claim.start, target.sentence[1]))
+        # "Sitting up" is no opposite of "sitting down".
+        if verb not in _table()["postures"]:
+            yield target.foil("action", changed, (last, rival), [Change(*place, rival) for place in places[:1]])
 
 
 def foils(target: Target) -> Iterator[PlacedFoil]:
@@ -30,7 +44,7 @@ def foils(target: Target) -> Iterator[PlacedFoil]:
     edits = [_opposites(target, verb, preposition)]
     if verb:
         edits.append(_other_verbs(target, "relation", verb, "verbs" if preposition else "transitive_verbs"))
-    if not {verb, preposition} & set(_table()["symmetric"]):
+    if not {verb, preposition, preposition.partition(" ")[0]} & set(_table()["symmetric"]):
         edits.append(roles.swapped(target))
     return (foil for foil in chain.from_iterable(zip_longest(*edits)) if foil)
 
@@ -69,6 +83,8 @@ def _place(target: Target, wordings: list[str]) -> tuple[int, int] | None:
 
 def _other_verbs(target: Target, edit: Edit, verb: str, family: str) -> Iterator[PlacedFoil]:
     claim = target.claim
+    if verb in _table()["postures"] and not target.living:
+        return
     others = target.siblings("action", "relation")
     said = [str(other.value if other.kind == "action" else other.predicate).split(" ")[0] for other in others]
     in_statement = occurrences(claim.statement, verbs.forms(verb))

@@ -11,6 +11,8 @@ from auditor.records import Span
 
 _DETERMINER = re.compile(r"(?<![\w-])(an?|the|some|several|many|another|his|her|its|their)\s+$", re.IGNORECASE)
 _OPEN_PHRASE = re.compile(r"(^\W*|[,:;]\s*|\b(of|on|in|at|with|to|by|near|under|behind|and|are|\w+ing)\s+)$", re.I)
+# All that may stand between a subject and its relation: "a dog(, which is sitting) on".
+_LINK = re.compile(r",?\s+((that|which|who)\s+)?((is|are|was|were|can|be|being)\s+)*(\w+(ing|ed)\s+)?", re.IGNORECASE)
 _BETWEEN_MODIFIERS = re.compile(r",?\s+(and\s+)?")
 # A verb that agrees with its subject, or a word that may be one.
 _AGREEING = re.compile(r"\b(is|are|was|were|has|have|\w+[^s\W]s)\b", re.IGNORECASE)
@@ -42,7 +44,9 @@ def _changes(target: Target) -> list[Change] | None:
     if ends[0] is None or ends[1] is None:
         return None
     first, second = sorted([ends[0], ends[1]])
-    if not first[1] <= claim.start < claim.end <= second[0]:
+    if not first[1] <= claim.start < claim.end <= second[0] or text[claim.end : second[0]].strip():
+        return None
+    if not _LINK.fullmatch(text, first[1], claim.start):
         return None
     if _is_plural(text, first) != _is_plural(text, second) and _may_agree(target, first, second):
         return None

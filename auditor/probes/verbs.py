@@ -7,6 +7,8 @@ from auditor.claims.lexicon import gerund
 from auditor.probes.families import lines
 
 _AUXILIARY_BEFORE = re.compile(r"\b(is|are|was|were|be|been|being|has|have|had|gets?)\s+(\w+ly\s+)?$", re.IGNORECASE)
+# After a noun, the -ed form of these is a state and not a past tense: "a car parked outside".
+_STATES = ("park", "perch", "seat", "dock", "stop", "sprawl")
 
 
 @cache
@@ -32,7 +34,9 @@ def in_form_of(text: str, start: int, end: int, lemma: str, rival: str, passive:
     word, own = text[start:end].lower(), forms(lemma)
     if word not in own:
         return None
-    after_auxiliary = _AUXILIARY_BEFORE.search(text[max(0, start - 24) : start]) is not None
-    if word == own[4] and (word != own[0] or after_auxiliary):
+    auxiliary = _AUXILIARY_BEFORE.search(text[max(0, start - 24) : start])
+    if word == own[4] and auxiliary:
+        return forms(rival)[4 if passive or auxiliary[1].lower() in ("has", "have", "had") else 2]
+    if word == own[4] != own[0] and (word != own[3] or lemma in _STATES or passive):
         return forms(rival)[4 if passive else 2]
     return forms(rival)[own.index(word)]
