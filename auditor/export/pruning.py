@@ -1,0 +1,139 @@
+"""Drops a word together with the least that cannot stand without it: its phrase, its clause or its sentence."""
+
+from auditor.export import coordination
+from auditor.export.syntax import SUBJECTS, Word, listed, standing, strike
+
+# The head of one of these is incomplete without it.
+_REQUIRED = frozenset(
+    {"dobj", "attr", "acomp", "oprd", "dative", "xcomp", "ccomp", "pcomp", "pobj", "poss", "aux", "auxpass", "prt"},
+)
+_PLACING = ("prep", "agent", "advmod")
+_COMPLEMENTS = ("dobj", "attr", "acomp", "oprd", "xcomp", "ccomp", "prt", *_PLACING)
+_NEGATIONS = frozenset({"no", "not", "n't", "n’t", "never", "neither", "nor", "only"})
+
+
+def drop(word: Word, reason: str) -> None:
+    if not word.shown:
+        return
+    if coordination.can_leave(word) and not _negation_over(word):
+        coordination.leave(word, reason)
+        return
+    word = coordination.members(word)[0]
+    head = word.head
+    if head is None or not head.shown:
+        _drop_main_clause(word, reason)
+    elif word.dep in SUBJECTS:
+        _drop_with_subject(head, word, reason)
+    elif word.dep in _REQUIRED or _negation_over(word) or _leans_on(head, word):
+        drop(head, reason)
+    else:
+        cut(word, reason)
+
+
+def cut(word: Word, reason: str) -> None:
+    """Strike out a phrase that nothing needs, with the commas or hyphens that set it off."""
+    words = word.subtree()
+    while words[-1] is not word and words[-1].text in ".!?":
+        words.pop()
+    before, after = words[0].before(), words[-1].after()
+    strike(words, reason)
+    if after is not None and after.text == "-" and after.start == words[-1].end:
+        strike([after], reason)
+    elif word.dep in ("amod", "compound", "nmod"):
+        strike([mark for mark in (after, before) if mark and mark.text == "," and _in_phrase(mark, word)][:1], reason)
+    elif before is not None and before.text == "," and (after is None or after.pos == "PUNCT"):
+        strike([before], reason)
+        if after is not None and after.text == "," and _splits_clause(after):
+            strike([after], reason)
+
+
+def _in_phrase(comma: Word, modifier: Word) -> bool:
+    """Whether a comma stands among the words before a noun: "a large, red bus"."""
+    noun = modifier.head
+    return noun is not None and noun.subtree()[0].start < comma.start < noun.start
+
+
+def _splits_clause(comma: Word) -> bool:
+    """Whether a comma is left between a subject and its verb."""
+    verb = comma.after()
+    return verb is not None and (verb.tag in ("VBZ", "VBP", "MD") or verb.pos == "AUX")
+
+
+def _negation_over(word: Word) -> bool:
+    """Whether the word narrows a denial, which would grow without it: "no cars on the street"."""
+    if word.dep in ("advcl", "conj") and word.is_verb:
+        return False
+    for ancestor in word.ancestors():
+        parts = [*ancestor.children(), *(det for part in ancestor.children() for det in part.children("det"))]
+        own = word.subtree()
+        if ancestor.lower == "without" or any(part.lower in _NEGATIONS and part not in own for part in parts):
+            return word.dep != "conj"
+        if ancestor.is_verb and ancestor.children(*SUBJECTS, "expl"):
+            break
+    return False
+
+
+def _leans_on(head: Word, word: Word) -> bool:
+    """Whether the head says nothing without a dependent that is optional elsewhere."""
+    if head.is_verb:
+        return word.dep in _PLACING and word.start > head.start and _needs_complement(head, word)
+    if head.lower in listed("pronouns_many") or head.pos == "NUM":
+        return word.dep in ("prep", "acl", "relcl", "advmod")
+    if word.dep != "prep":
+        return False
+    if head.pos in ("ADJ", "ADV", "ADP", "SCONJ"):
+        return word.lower in ("to", "of", "from", "with", "for", "than", "by") or head.pos == "ADP"
+    if word.lower == "of":
+        return not (head.known and any(det.lower in ("a", "an") for det in head.children("det")))
+    return word.lower == "to" and head.dep == "pobj" and not head.known
+
+
+def _needs_complement(verb: Word, leaving: Word) -> bool:
+    # "Wearing a dress and standing." is grammatical, and trails off.
+    trails_off = verb.lemma in ("sit", "stand") and verb.dep in ("conj", "advcl") and not verb.children(*SUBJECTS)
+    if verb.lemma in listed("complete_verbs") and not trails_off and (verb.children(*SUBJECTS) or verb.tag != "VBN"):
+        return False
+    others = (child for child in verb.children(*_COMPLEMENTS) if child is not leaving and child.start > verb.start)
+    return not any(_completes(child) for child in others)
+
+
+def _completes(complement: Word) -> bool:
+    before = complement.subtree()[0].before()
+    set_off = before is not None and before.text == ","
+    return not set_off and not complement.lower.endswith("ly") and complement.lower not in ("also", "well")
+
+
+def _drop_with_subject(verb: Word, subject: Word, reason: str) -> None:
+    """The verbs that share a subject go with it."""
+    later = [other for other in coordination.members(verb) if other.start > verb.start]
+    sharing = []
+    for other in later:
+        if other.children(*SUBJECTS, "expl"):
+            break
+        sharing.append(other)
+    subject.known = False
+    for other in (*reversed(sharing), verb):
+        drop(other, reason)
+
+
+def _drop_main_clause(root: Word, reason: str) -> None:
+    """The sentence goes, but for a subject that is new and was found: "There is a man in a red shirt."."""
+    subject = next(iter(root.children(*SUBJECTS)), None)
+    if subject is None or not _can_stand_alone(subject, root):
+        strike(standing(root.sentence), reason)
+        return
+    kept, last = subject.subtree(), standing(root.sentence)[-1]
+    while kept[-1].pos == "PUNCT":
+        kept.pop()
+    strike((word for word in standing(root.sentence) if word not in kept and not _is_stop(word, last)), reason)
+    subject.head, subject.dep, subject.reason = None, "existential", reason
+
+
+def _is_stop(word: Word, last: Word) -> bool:
+    return word is last and word.text in ".!"
+
+
+def _can_stand_alone(subject: Word, root: Word) -> bool:
+    determiners = {word.lower for word in subject.children("det", "poss")}
+    plain = not root.children("neg") and all(word.lower in ("can",) for word in root.children() if word.tag == "MD")
+    return subject.known and plain and determiners <= {"a", "an", "some", "another"}

@@ -1,0 +1,133 @@
+"""A cautious caption: the original without what the image does not support."""
+
+from dataclasses import dataclass
+
+from auditor.export import references, tidying
+from auditor.export.edits import Edit, apply, edits_of
+from auditor.export.lists import mend_lists
+from auditor.export.pruning import drop
+from auditor.export.removals import REMOVALS, Draft
+from auditor.export.reviewed import Row
+from auditor.export.syntax import SyntaxReader, Word, read_words, standing, strike
+
+CLAIM_COLUMNS = (
+    "caption_id", "claim", "kind", "subject", "predicate", "negated", "hedged", "start", "end", "support", "verdict",
+    "reason", "about", "other", "statement", "plural", "sensitive", "label", "mentions",
+)  # fmt: skip
+
+DOUBTFUL_SUPPORT = 0.5
+"""An uncertain object with less support than this goes too. benchmarks/repair.py shows the trade."""
+
+_IDENTITIES = ("name", "job", "kinship")
+_NOTHING_LEFT = "Nothing that the image supports is left."
+
+
+@dataclass(frozen=True)
+class Repair:
+    caption: str | None
+    edits: tuple[Edit, ...]
+
+    @classmethod
+    def nothing(cls, text: str, reason: str) -> "Repair":
+        return cls(None, (Edit(0, len(text), text, "", reason),))
+
+
+def repair(text: str, claims: list[Row], reader: SyntaxReader, doubtful: float = DOUBTFUL_SUPPORT) -> Repair:
+    """`claims` are all of the caption's rows, in order, with CLAIM_COLUMNS."""
+    unwanted = {claim["claim"]: reason for claim in claims if (reason := _objection(claim, claims, doubtful))}
+    safe = [claim for claim in claims if claim["verdict"] == "supported" and not _rests_on(claim, unwanted)]
+    if not safe:
+        return Repair.nothing(text, " ".join(dict.fromkeys([*unwanted.values(), _NOTHING_LEFT])))
+    if not unwanted:
+        return Repair(text, ())
+    draft = Draft(read_words(text, reader), claims)
+    for sentence in tidying.sentences(draft.words):
+        mend_lists(sentence)
+    _remove(draft, unwanted, safe)
+    tidying.tidy(text, draft.words)
+    return _finished(text, draft, safe, " ".join(dict.fromkeys(unwanted.values())))
+
+
+def _objection(claim: Row, claims: list[Row], doubtful: float) -> str | None:
+    """Why a claim has to go, if it has to."""
+    if claim["verdict"] == "unsupported":
+        return claim["reason"] or "The image does not support this."
+    if claim["kind"] == "object" and claim["verdict"] == "uncertain" and claim["support"] < doubtful:
+        return f"The image leaves {claim['statement']!r} in doubt."
+    if claim["kind"] == "context" and claim["verdict"] != "supported" and _guesses_identity(claim, claims):
+        return "An image cannot establish who someone is."
+    return None
+
+
+def _guesses_identity(claim: Row, claims: list[Row]) -> bool:
+    """True of "Einstein", "her son" and "a Muslim man", but not of "a Toyota" or "a disabled toilet"."""
+    if claim["about"] is None:
+        return bool(claim["sensitive"])
+    return claims[claim["about"]]["label"] == "person" and (claim["sensitive"] or claim["predicate"] in _IDENTITIES)
+
+
+def _rests_on(claim: Row, unwanted: dict[int, str]) -> bool:
+    return any(index in unwanted for index in (claim["about"], claim["other"]))
+
+
+def _remove(draft: Draft, unwanted: dict[int, str], safe: list[Row]) -> None:
+    for claim in filter(_can_be_restated, safe):
+        for noun in draft.nouns_of(claim["claim"]):
+            noun.known = True
+    for kind, removal in REMOVALS.items():
+        for index, reason in unwanted.items():
+            if draft.claims[index]["kind"] == kind:
+                removal(draft, draft.claims[index], reason)
+    _drop_wrecks(draft)
+    for pronoun, antecedent in references.dangling(draft.words, _mentions(draft)):
+        drop(pronoun, antecedent.reason)
+    _drop_wrecks(draft)
+
+
+def _drop_wrecks(draft: Draft) -> None:
+    for sentence in tidying.sentences(draft.words):
+        if any(not word.shown for word in sentence) and tidying.is_broken(sentence):
+            strike(standing(sentence), "")
+
+
+def _mentions(draft: Draft) -> dict[Word, references.Mention]:
+    return {
+        noun: references.Mention(
+            noun, claim["claim"], noun.is_plural or noun.lower == "people", claim["label"] == "person", claim["subject"]
+        )
+        for claim in draft.claims
+        if claim["kind"] == "object"
+        for noun in draft.nouns_of(claim["claim"])
+    }
+
+
+def _can_be_restated(claim: Row) -> bool:
+    return claim["kind"] == "object" and not claim["negated"] and not claim["hedged"]
+
+
+def _finished(text: str, draft: Draft, safe: list[Row], reasons: str) -> Repair:
+    def stands(claim: Row) -> bool:
+        return bool(standing(draft.nouns_of(claim["claim"]) if claim["kind"] == "object" else draft.words_of(claim)))
+
+    lost = [claim for claim in safe if _can_be_restated(claim) and claim["label"] and not stands(claim)]
+    lost = [claim for claim in lost if not any(stands(other) and other["label"] == claim["label"] for other in safe)]
+    if not any(map(stands, safe)):
+        if not lost:
+            return Repair.nothing(text, f"{reasons} {_NOTHING_LEFT}")
+        restated = _restated(lost)
+        return Repair(restated, (Edit(0, len(text), text, restated, reasons),))
+    edits = list(edits_of(text, draft.words))
+    if lost:
+        kept = apply(text, edits)
+        joint = "" if kept[-1:].isspace() else " " if kept.rstrip('"”*)').endswith((".", "!", "?")) else ". "
+        edits.append(Edit(len(text), len(text), "", joint + _restated(lost), "Supported, and lost with other words."))
+    return Repair(apply(text, edits), tuple(edits))
+
+
+def _restated(claims: list[Row]) -> str:
+    """One sentence for the supported objects whose own sentences had to go."""
+    by_class = {claim["label"]: claim for claim in reversed(claims)}
+    chosen = sorted(by_class.values(), key=lambda claim: claim["start"])
+    *others, last = (claim["statement"] for claim in chosen)
+    things = f"{', '.join(others)} and {last}" if others else last
+    return f"There {'are' if chosen[0]['plural'] else 'is'} {things}."

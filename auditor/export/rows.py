@@ -1,0 +1,84 @@
+"""The rows and columns of an export."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+import pyarrow as pa
+
+from auditor.export.repair import CLAIM_COLUMNS, Repair, repair
+from auditor.export.reviewed import ReviewedVerdicts, Row
+from auditor.export.selection import Selection
+from auditor.export.syntax import SyntaxReader
+from auditor.store import RunFolder
+
+_EDIT = pa.struct(
+    {"start": pa.int32(), "end": pa.int32(), "removed": pa.string(), "inserted": pa.string(), "reason": pa.string()}
+)
+_REPAIR_COLUMNS = {"original_caption": pa.string(), "edits": pa.list_(_EDIT)}
+
+
+@dataclass
+class Exported:
+    """What an export held."""
+
+    captions: int
+    """In the run."""
+    written: int = 0
+    repaired: int = 0
+    """Written with some words changed."""
+    emptied: int = 0
+    """Written without a caption, since nothing safe was left."""
+
+
+class ExportRows:
+    """The selected captions with the user's columns, repaired where a `reader` of syntax is given."""
+
+    def __init__(
+        self, folder: RunFolder, selection: Selection, verdicts: ReviewedVerdicts, reader: SyntaxReader | None
+    ) -> None:
+        self._folder, self._selection, self._verdicts, self._reader = folder, selection, verdicts, reader
+        self.counts = Exported(folder.manifest.rows)
+        stored, theirs = folder.schema("captions"), folder.manifest.columns
+        scores = dict.fromkeys(["verdict", "risk", "quality", *filter(None, [selection.best]), "error"])
+        ours = {_free_name(name, theirs): name for name in ["id", "image", "caption"]}
+        self._stored = ours | theirs | {_free_name(name, theirs): name for name in scores}
+        self._added = {_free_name(name, theirs): kind for name, kind in _REPAIR_COLUMNS.items()} if reader else {}
+        self._caption = _free_name("caption", theirs)
+        self.schema = pa.schema({name: stored.field(old).type for name, old in self._stored.items()} | self._added)
+
+    def __iter__(self) -> Iterator[list[Row]]:
+        for rows in self._selection.batches(list(self._stored.values())):
+            named = [{name: row[stored] for name, stored in self._stored.items()} for row in rows]
+            if self._reader and rows:
+                for row, result in zip(named, self._repairs(rows, self._reader), strict=True):
+                    beside = (row[self._caption], [asdict(edit) for edit in result.edits])
+                    row.update(zip(self._added, beside, strict=True), **{self._caption: result.caption})
+            self.counts.written += len(named)
+            yield named
+
+    def _repairs(self, rows: list[Row], reader: SyntaxReader) -> Iterator[Repair]:
+        claims: dict[str, list[Row]] = {row["id"]: [] for row in rows}
+        for claim in self._folder.rows_of("claims", claims, CLAIM_COLUMNS).to_pylist():
+            claims[claim["caption_id"]].append(self._verdicts.of_claim(claim))
+        for row in rows:
+            result = self._repair(row, claims[row["id"]], reader)
+            self.counts.emptied += result.caption is None
+            self.counts.repaired += result.caption is not None and bool(result.edits)
+            yield result
+
+    def _repair(self, row: Row, claims: list[Row], reader: SyntaxReader) -> Repair:
+        text, label = row["caption"] or "", self._verdicts.whole_label(row["id"])
+        if row["verdict"] == "failed":
+            return Repair.nothing(text, "The caption could not be audited.")
+        if label == "hallucinated" and not any(claim["verdict"] == "unsupported" for claim in claims):
+            return Repair.nothing(text, "A review found an error, and did not say in which words.")
+        if label == "accurate" and row["verdict"] == "clean":
+            return Repair(text, ())
+        return repair(text, claims, reader)
+
+
+def _free_name(name: str, theirs: dict[str, str]) -> str:
+    """Where names clash, the user's column keeps its own and ours gives way."""
+    while name in theirs:
+        name = f"audit_{name}"
+    return name
