@@ -26,7 +26,7 @@ def gate(
 ) -> "GateResult":
     """Judge a run. `rules` have the keys of a `[[gate.rule]]`.
 
-    They are added to those of `config`, or else of auditor.toml or pyproject.toml in the current directory.
+    They are added to those of `config`, or else of auditor.toml and pyproject.toml in the current directory.
     The result is true only if the gate passed. A rule that is wrong raises UsageError.
     """
     from auditor.report.gate import judge
@@ -54,21 +54,22 @@ def rebuild_report(
 ) -> dict[str, Any]:
     """Write a run's report again and return its summary. `slices` and `thresholds` become the run's own.
 
-    `thresholds` maps a claim kind to its `unsupported` threshold, and optionally its `supported` one.
+    `thresholds` maps a claim kind to its `unsupported` and `supported` thresholds.
     """
+    from auditor.config import Settings
     from auditor.report import write_report
     from auditor.report.rules import read_policy
-    from auditor.report.thresholds import completed
     from auditor.store import RunFolder
     from auditor.store.lock import locked
 
     path, rules = Path(run), None if config is None else Path(config)
+    checked = Settings.checked(thresholds=thresholds or {}).thresholds
     RunFolder(path).require_finished()
     if rules is not None:
         read_policy(rules)
     with locked(path):
         folder = RunFolder(path)
-        summary = write_report(folder, slices, completed(folder, thresholds or {}), rules)
+        summary = write_report(folder, slices, checked, rules)
         if slices is not None:
             folder.write_manifest(slices=tuple(slices))
     return summary

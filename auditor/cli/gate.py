@@ -23,7 +23,7 @@ def command(
         list[str] | None, _limits("--max-increase", "Fail if a metric is more than X above the baseline's. Repeatable.")
     ] = None,
     config: Annotated[
-        Path | None, typer.Option(help="A file of rules. By default auditor.toml, or else pyproject.toml.")
+        Path | None, typer.Option(help="A file of rules. By default auditor.toml and pyproject.toml.")
     ] = None,
     baseline: Annotated[Path | None, typer.Option(metavar="RUN", help="The run to measure increases from.")] = None,
     allow: Annotated[

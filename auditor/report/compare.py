@@ -10,7 +10,7 @@ import pandas as pd
 
 from auditor.errors import RunError
 from auditor.report import intervals
-from auditor.report.groups import MIN_IMAGES
+from auditor.report.groups import MIN_IMAGES, Group
 from auditor.report.measures import MEASURES
 from auditor.report.pairing import Difference, PairedRuns
 from auditor.report.slices import MOST_SLICES, report_columns
@@ -115,7 +115,7 @@ def _doubts(runs: PairedRuns) -> Iterator[str]:
         yield f"The runs share only {runs.whole.images} images; {MIN_IMAGES} is the least that a gate accepts."
     for name, tally in (("First run", runs.before), ("Second run", runs.after)):
         yield from (f"{name}. {warning}" for warning in run_warnings(tally.folder.manifest))
-        if (images := int(tally.images.max()) + 1) > runs.whole.images:
+        if (images := Group(tally).images) > runs.whole.images:
             yield f"{name}: only {runs.whole.images:,} of its {images:,} images are audited in both and compared."
 
 
@@ -123,7 +123,7 @@ def _slice_rows(runs: PairedRuns, asked: Sequence[str], metrics: Sequence[str]) 
     for column in report_columns(runs.after, asked):
         if column in asked or column not in _OF_THE_CAPTION:
             pairs = [(label, pair) for label, _, pair in runs.slices(column, MOST_SLICES)]
-            if len(pairs) > 1 or column in asked:
+            if sum(pair.images > 0 for _, pair in pairs) > 1 or column in asked:
                 found = ((label, pair.difference(metric)) for metric in metrics for label, pair in pairs)
                 yield from (Row(difference, column, label) for label, difference in found if difference)
 

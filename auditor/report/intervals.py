@@ -69,15 +69,16 @@ def variance(parts: np.ndarray) -> float:
 def effective_size(events: np.ndarray, counts: np.ndarray) -> float:
     """The number of items over the design effect: how many independent ones would tell as much."""
     size, share = counts.sum(), events.sum() / counts.sum()
-    # What the items are worth if those of one image always agree. With no events, nothing shows that they do not.
-    least = size**2 / (counts**2).sum()
-    spread = (influence(events, counts) ** 2).sum()
-    if spread == 0:
-        return float(least)
-    images, observed = len(counts), share * (1 - share) / spread
-    # The design effect is itself an estimate, and a poor one from few images (Korn and Graubard, 1998).
-    cautious = observed * (images - 1) / images * (Z / t_quantile(images)) ** 2
-    return float(min(size, max(cautious, min(least, observed))))
+    images, rarer = len(counts), min(share, 1 - share) * size
+    # The design effect where the items of one image always agree. With no events, nothing shows that they do not.
+    worst = (counts**2).sum() / size
+    if rarer == 0 or images == 1:
+        return float(size / worst)
+    observed = (influence(events, counts) ** 2).sum() / (share * (1 - share) / size)
+    # It is a poor estimate from few images (Korn and Graubard, 1998), and from few events, which by luck often fall
+    # on different images. So it is raised as t raises z, and one more event counts towards the worst case.
+    raised = max(1, observed * images / (images - 1) * (t_quantile(images) / Z) ** 2)
+    return float(size / min((rarer * raised + worst) / (rarer + 1), max(worst, observed)))
 
 
 def rate(events: np.ndarray, counts: np.ndarray) -> Estimate:

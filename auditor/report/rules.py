@@ -3,6 +3,8 @@
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -84,10 +86,12 @@ class Policy:
 
 
 def read_policy(config: Path | None = None) -> Policy:
-    """From `config`, or else from auditor.toml or pyproject.toml in the current directory. It may hold no rule."""
-    path = config or next((p for p in map(Path, ("auditor.toml", "pyproject.toml")) if p.is_file()), None)
-    if path is None:
-        return Policy()
+    """From `config`, or else from auditor.toml and pyproject.toml in the current directory. It may hold no rule."""
+    paths = [config] if config else [path for path in map(Path, ("auditor.toml", "pyproject.toml")) if path.is_file()]
+    return reduce(or_, map(_read, paths), Policy())
+
+
+def _read(path: Path) -> Policy:
     try:
         document = tomllib.loads(path.read_text("utf-8-sig"))
         if path.name == "pyproject.toml" or ("tool" in document and "gate" not in document):

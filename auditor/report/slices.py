@@ -19,7 +19,8 @@ MOST_SLICES = 50
 MOST_NUMBERS = 12
 """A numeric column with more distinct values is cut into fifths."""
 
-_PLAIN_NUMBER = r"[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
+_PLAIN_NUMBER = r"[+-]?(?:inf|(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)"
+"""A leading zero marks a code, such as 007, and not a quantity."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from auditor.config import Threshold, unknown_name
+from auditor.config import Threshold
 from auditor.errors import UsageError
-from auditor.records import CHECKED_KINDS
 from auditor.store import RunFolder
 from auditor.store.atomic import storing
 from auditor.store.tables import write_table
@@ -25,17 +24,6 @@ PIECE_ROWS = 65_536
 def stored_thresholds(folder: RunFolder) -> dict[str, Threshold]:
     """The thresholds that the stored verdicts follow, by claim kind."""
     return {kind: Threshold(**pair) for kind, pair in folder.manifest.signature.get("thresholds", {}).items()}
-
-
-def completed(folder: RunFolder, given: Mapping[str, Mapping[str, float]]) -> dict[str, Threshold]:
-    """A user's thresholds, checked. A missing `supported` stays as stored, or rises to meet `unsupported`."""
-    stored, thresholds = stored_thresholds(folder), {}
-    for kind, values in given.items():
-        if kind not in CHECKED_KINDS:
-            raise UsageError(unknown_name("claim kind", kind, CHECKED_KINDS))
-        supported = max(values.get("unsupported", 0), stored[kind].supported if kind in stored else 0)
-        thresholds[kind] = Threshold.checked(**{"supported": supported, **values})
-    return thresholds
 
 
 def claim_pieces(folder: RunFolder, columns: Sequence[str], thresholds: Thresholds | None = None) -> Iterator[pa.Table]:
