@@ -53,7 +53,6 @@ def audit(
     from auditor.engine.job import Job, parse_shard
     from auditor.engine.progress import Progress
     from auditor.report import write_report
-    from auditor.report.slices import check_slices
 
     executors.check_choice(executor, address)
     place = None if shard is None else parse_shard(shard)
@@ -61,8 +60,7 @@ def audit(
     if on_progress:
         on_progress(Progress())
     opened, limit = _open(source, reading, settings)
-    slices = (slices,) if isinstance(slices, str) else tuple(dict.fromkeys(slices))
-    check_slices(slices, opened.columns)
+    slices = _checked_slices([slices] if isinstance(slices, str) else slices, opened.columns)
     origin = str(Path(source).expanduser().absolute()) if isinstance(source, str | os.PathLike) else _FRAME
     joins = _joins(opened, settings, references, instances, synonyms)
     job = Job(opened, settings, origin, limit, slices, place, **joins)
@@ -108,6 +106,19 @@ def _open(source: "PathLike | pd.DataFrame", how: "InputOptions", settings: "Set
     for warning in opened.warnings:
         log.warning("%s", warning)
     return opened, how.limit if opened.survey().cut_short else None
+
+
+def _checked_slices(slices: Iterable[str], columns: tuple[str, ...]) -> tuple[str, ...]:
+    """The slices, with each column spelt as the input has it."""
+    from auditor.inputs.columns import find
+    from auditor.report.slices import BUILT_IN, check_slices
+
+    def spelt(name: str) -> str:
+        return name if name in BUILT_IN else find(name, columns) or name
+
+    found = [spec if spec in columns else ",".join(spelt(name.strip()) for name in spec.split(",")) for spec in slices]
+    check_slices(found, columns)
+    return tuple(dict.fromkeys(found))
 
 
 def _joins(

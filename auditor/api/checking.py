@@ -95,7 +95,7 @@ class Auditor:
         return Sample("1", image, text, 1, note=note(text))
 
     def _warn_once(self) -> None:
-        from auditor.engine.running import warn_of_gaps
+        from auditor.engine.progress import warn_of_gaps
 
         if not self._warned:
             warn_of_gaps(self._auditor.signature())

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from auditor.config import Settings
 from auditor.engine.chair_counts import ImageTruth
-from auditor.engine.job import REFERENCES, Job, needs_images
+from auditor.engine.job import Job, needs_images
 from auditor.records import Sample
 
 # Work is counted in images. These many characters of caption, or rows of any kind, cost about as much as one.
@@ -16,8 +16,6 @@ CHARACTERS = 500
 ROWS = 100
 MOST_BYTES = 128 * 2**20
 """Of encoded images, for the inputs whose reader holds them in memory."""
-
-_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
 
 
 @dataclass(frozen=True)
@@ -63,17 +61,7 @@ class Batches:
     def __iter__(self) -> Iterator[Batch]:
         pending = (entry for entry, saved in among(self.job.samples(), self.saved) if not saved)
         for span, samples in cut(pending, self.size):
-            yield Batch(span, samples, self._columns(samples), self._truth(samples))
-
-    def _columns(self, samples: Sequence[Sample]) -> dict[str, pa.Array]:
-        types, references = self.job.source.column_types, self.job.references
-        columns = {
-            stored: pa.array([sample.columns.get(name) for sample in samples], _TYPES[types[name]])
-            for name, stored in self.job.columns.items()
-        }
-        if references is not None:
-            columns[REFERENCES] = pa.array([references.of(sample) for sample in samples], pa.list_(pa.string()))
-        return columns
+            yield Batch(span, samples, self.job.stored_beside(samples), self._truth(samples))
 
     def _truth(self, samples: Sequence[Sample]) -> list[ImageTruth | None] | None:
         instances, references = self.job.instances, self.job.references

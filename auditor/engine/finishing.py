@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from auditor.config import Settings
 from auditor.engine.job import REFERENCES
+from auditor.engine.progress import warn_unavailable
 from auditor.engine.reference_scores import score_references
 from auditor.engine.worker import with_columns
 from auditor.metrics.soft_msd import soft_msd
@@ -74,6 +75,8 @@ def _with_references(scores: _Scores, pieces: Pieces, settings: Settings) -> _Sc
     table = pa.concat_tables(piece.select(names) for piece in pieces("captions"))
     scored = score_references(table.drop_columns(REFERENCES).to_pandas(), table[REFERENCES].to_pylist(), settings)
     columns = {name: pa.array(values, from_pandas=True) for name, values in scored.columns.items()}
-    unavailable = scores.signature["unavailable"] | scored.unavailable
+    known = scores.signature["unavailable"]
+    warn_unavailable({name: cause for name, cause in scored.unavailable.items() if cause not in known.values()})
+    unavailable = known | scored.unavailable
     signature = scores.signature | {"references": scored.signature, "unavailable": unavailable}
     return _Scores(scores.columns | columns, signature)

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
+
 from auditor.config import IMAGE_METRICS, REFERENCE_METRICS, Settings
-from auditor.engine.reference_scores import COLUMNS as REFERENCE_COLUMNS
+from auditor.engine import chair_counts, reference_scores
 from auditor.errors import UsageError
 from auditor.inputs import Input
 from auditor.inputs.instances import Instances
@@ -18,7 +20,7 @@ from auditor.store.schema import CAPTIONS
 
 REFERENCES = "reference_captions"
 """The column that keeps each row's references, so that shards can be merged without the file that gave them."""
-ANNOTATION_COLUMNS = ("chair_present", "chair_recalled")
+_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Job:
                 raise UsageError(f"The metric {metric} compares captions with references: pass --references.")
         if (self.instances is not None or self.synonyms) and not self.settings.wants("chair"):
             raise UsageError("--instances and --synonyms serve CHAIR: add chair to --metrics.")
+        reference_scores.check(self.settings)
 
     def samples(self) -> Iterator[Sample]:
         return (sample for sample in self.source.samples() if self.holds(sample))
@@ -57,8 +60,19 @@ class Job:
     @property
     def columns(self) -> dict[str, str]:
         """The input's other columns, from the user's name to the stored one."""
-        reserved = {*CAPTIONS.names, *ANNOTATION_COLUMNS, *REFERENCE_COLUMNS, REFERENCES}
+        reserved = {*CAPTIONS.names, *chair_counts.COLUMNS, *reference_scores.COLUMNS, REFERENCES}
         return stored_names(self.source.columns, reserved)
+
+    def stored_beside(self, samples: Sequence[Sample]) -> dict[str, pa.Array]:
+        """The columns that the samples bring to captions.parquet."""
+        types = self.source.column_types
+        columns = {
+            stored: pa.array([sample.columns.get(name) for sample in samples], _TYPES[types[name]])
+            for name, stored in self.columns.items()
+        }
+        if self.references is not None:
+            columns[REFERENCES] = pa.array(map(self.references.of, samples), pa.list_(pa.string()))
+        return columns
 
 
 def needs_images(settings: Settings) -> bool:

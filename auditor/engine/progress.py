@@ -1,8 +1,11 @@
 """What a run tells its caller as it goes."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
+
+log = logging.getLogger("auditor")
 
 
 @dataclass(frozen=True)
@@ -29,3 +32,16 @@ class Tracker:
 
     def advance(self, captions: int) -> None:
         self.set(done=self._now.done + captions)
+
+
+def warn_of_gaps(signature: Mapping[str, Any]) -> None:
+    """Say what will not be computed, and whether the supports can be read as probabilities."""
+    warn_unavailable(signature["unavailable"])
+    if not signature["calibrated"]:
+        log.warning("These models are uncalibrated, so verdicts are less reliable. See: auditor calibrate --help")
+
+
+def warn_unavailable(causes: Mapping[str, str]) -> None:
+    """One warning for each cause, however many metrics it takes away."""
+    for cause in dict.fromkeys(causes.values()):
+        log.warning("Not computed: %s. %s", ", ".join(name for name in causes if causes[name] == cause), cause)

@@ -81,6 +81,7 @@ class RayExecutor:
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         context = ray.data.DataContext.get_current().copy()
         context.enable_progress_bars = context.print_on_execution_start = False
+        context.issue_detectors_config.detectors = []  # They ask the API server, which a private cluster lacks.
         # Each batch is a block of its own: it is a task for any actor, and comes back as soon as it is done.
         context.target_max_block_size = context.target_min_block_size = 1
         with ray.data.DataContext.current(context):

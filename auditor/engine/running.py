@@ -14,12 +14,13 @@ from auditor.engine import chair_counts, executors, resuming, worker
 from auditor.engine.batches import Batches, among, batch_size
 from auditor.engine.finishing import WriteReport, finish
 from auditor.engine.job import Job, needs_images
-from auditor.engine.progress import Progress, Tracker
+from auditor.engine.progress import Progress, Tracker, warn_of_gaps
 from auditor.engine.survey import Survey, survey
 from auditor.errors import RunError
 from auditor.store import Manifest, RunFolder
 from auditor.store.folder import RESULTS
 from auditor.store.parts import Part, Parts, add_seconds, join_parts
+from auditor.store.schema import CAPTIONS, CLAIMS, PROBES, Tables
 
 log = logging.getLogger("auditor")
 
@@ -57,18 +58,7 @@ def run(job: Job, target: Target) -> RunFolder:
                 return _revisit(folder, job, target)
             _audit(job, found, Parts(folder.path), executor, tracker)
         tracker.set(stage="finishing")
-        return _finish(folder, job, seconds, target.write_report)
-
-
-def warn_of_gaps(signature: dict[str, Any]) -> None:
-    """Say what will not be computed, once for each cause, and whether the supports can be read as probabilities."""
-    by_cause: dict[str, list[str]] = {}
-    for metric, cause in signature["unavailable"].items():
-        by_cause.setdefault(cause, []).append(metric)
-    for cause, metrics in by_cause.items():
-        log.warning("Not computed: %s. %s", ", ".join(metrics), cause)
-    if not signature["calibrated"]:
-        log.warning("These models are uncalibrated, so verdicts are less reliable. See: auditor calibrate --help")
+        return _finish(folder, job, seconds, target)
 
 
 @contextmanager
@@ -127,7 +117,11 @@ def _audit(job: Job, found: Survey, parts: Parts, executor: executors.Executor, 
     saved = parts.spans()
     done = sum(map(len, saved))
     tracker.set(stage="auditing", done=done, resumed=done, total=found.rows, device=executor.description)
-    if done < found.rows:
+    if not found.rows:
+        # A shard can get no image. Its tables still need their columns.
+        captions = worker.with_columns(CAPTIONS.empty_table(), job.stored_beside([]))
+        parts.save(Part(range(0), Tables(captions, CLAIMS.empty_table(), PROBES.empty_table()), "0"))
+    elif done < found.rows:
         batches = Batches(job, batch_size(job.settings, executor.signature["device"], executor.cores), saved)
         with closing(executor.run(batches, tracker.advance)) as results:
             _save(results, parts)
@@ -158,10 +152,12 @@ def _save(results: Iterable[Part], parts: Parts) -> None:
         flush()
 
 
-def _finish(folder: RunFolder, job: Job, seconds: dict[str, float], write_report: WriteReport) -> RunFolder:
+def _finish(folder: RunFolder, job: Job, seconds: dict[str, float], target: Target) -> RunFolder:
     parts = Parts(folder.path)
     known = {"images_hash": parts.images_hash(), "seconds": add_seconds([seconds, parts.seconds()])}
     folder = RunFolder(folder.path, folder.manifest.model_copy(update=known | {"slices": job.slices}))
-    finish(folder, parts.pieces, job.settings, write_report)
+    # What is left to compute runs here, and not on the cluster's devices.
+    device = "auto" if target.executor == "ray" else job.settings.device.split(",")[0].strip()
+    finish(folder, parts.pieces, job.settings.model_copy(update={"device": device}), target.write_report)
     parts.clear()
     return folder

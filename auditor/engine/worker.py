@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-import pandas as pd
 import pyarrow as pa
 
 from auditor.config import Limits, Settings
@@ -99,9 +98,8 @@ class Worker:
 
     def _chair(self, tables: Tables, batch: Batch) -> dict[str, pa.Array]:
         captions = tables.captions.select(["id", "image", "caption", "error"]).to_pandas()
-        counts: pd.DataFrame = chair_counts.count(
-            captions, tables.claims.to_pandas(), batch.truth, self._brief.synonyms
-        )
+        brief = self._brief
+        counts = chair_counts.count(captions, tables.claims.to_pandas(), batch.truth, brief.synonyms, brief.settings)
         return {name: pa.array(counts[name], pa.int32(), from_pandas=True) for name in counts}
 
 
