@@ -47,9 +47,9 @@ def recount(folder: RunFolder, thresholds: Thresholds) -> dict[str, pd.Series]:
         verdicts.append(piece.select(["caption_id", "verdict"]).to_pandas().drop_duplicates())
         absent.append(_absent_mentions(piece))
     columns = {"verdict": decide_captions(captions, pd.concat(verdicts))}
-    if chair_truth(folder) == "verdicts":
+    if _moves_chair(folder, thresholds):
         counts = captions["id"].map(pd.concat(absent)).fillna(0)
-        columns["chair_absent"] = counts.where(captions["chair_absent"].notna())
+        columns["chair_absent"] = counts.where(captions["chair_absent"].notna() & (not _by_synonyms(folder)))
     return columns
 
 
@@ -60,6 +60,11 @@ def chair_truth(folder: RunFolder) -> str:
 
 def rethreshold(folder: RunFolder, thresholds: Thresholds) -> None:
     """Rewrite the run's verdicts and its signature, and remove its report. The caller holds the folder's lock."""
+    if _moves_chair(folder, thresholds) and _by_synonyms(folder):
+        raise UsageError(
+            "This run counts CHAIR with a synonym list, which it does not store. "
+            "Give the object thresholds to `auditor run --overwrite`, which reuses the cached evidence."
+        )
     columns = recount(folder, thresholds)
     claims, captions = folder.schema("claims"), folder.schema("captions")
     with storing(folder.path), tempfile.TemporaryDirectory(dir=folder.path, prefix=".thresholds-") as staged:
@@ -72,6 +77,15 @@ def rethreshold(folder: RunFolder, thresholds: Thresholds) -> None:
         for table in list(Path(staged).iterdir()):
             table.replace(folder.path / table.name)
         _sign(folder, thresholds)
+
+
+def _moves_chair(folder: RunFolder, thresholds: Thresholds) -> bool:
+    stored = stored_thresholds(folder).get("object")
+    return chair_truth(folder) == "verdicts" and thresholds.get("object", stored) != stored
+
+
+def _by_synonyms(folder: RunFolder) -> bool:
+    return (folder.manifest.signature.get("chair") or {}).get("mentions", "").startswith("synonym")
 
 
 def _sign(folder: RunFolder, thresholds: Thresholds) -> None:
@@ -114,6 +128,6 @@ def _with_columns(table: pa.Table, columns: Mapping[str, pd.Series]) -> pa.Table
 def _absent_mentions(piece: pa.Table) -> pd.Series:
     """By caption id, the mentions of COCO objects that the caption affirms and the image does not support."""
     claims = piece.select(["caption_id", "kind", "label", "negated", "verdict"]).to_pandas()
-    claims["mentions"] = piece["mentions"].combine_chunks().value_lengths().fill_null(1).to_numpy()
+    claims["mentions"] = piece["mentions"].combine_chunks().value_lengths().fill_null(1).to_numpy().clip(1)
     absent = (claims["kind"] == "object") & claims["label"].notna() & (claims["verdict"] == "unsupported")
     return claims[absent & ~claims["negated"]].groupby("caption_id")["mentions"].sum()

@@ -4,6 +4,7 @@ import pytest
 
 from auditor.api.reports import gate, rebuild_report
 from auditor.config import Threshold
+from auditor.engine.chair_counts import from_verdicts
 from auditor.errors import RunError
 from auditor.report import thresholds, write_report
 from auditor.report.groups import Group
@@ -88,6 +89,22 @@ def test_a_wrong_request_changes_nothing(capsys, flags):
     before = contents(folder)
     assert auditor(capsys, "report", "run", *flags)[0] == 2
     assert contents(folder) == before
+
+
+def test_the_recount_of_chair_is_the_engines_count():
+    doubtful("run")
+    rebuild_report("run", thresholds=STRICT)
+    captions, claims = (RunFolder("run").table(name).to_pandas() for name in ("captions", "claims"))
+    assert list(captions["chair_absent"][:40]) == list(from_verdicts(captions["id"][:40], claims)["chair_absent"])
+
+
+def test_chair_by_a_synonym_list_is_never_left_stale(capsys):
+    folder = doubtful("run", signature=SIGNATURE | {"chair": {"truth": "verdicts", "mentions": "synonym list 0a"}})
+    assert not {"chair_i", "chair_s"} & Tally.of(folder, {"object": Threshold(**STRICT["object"])}).measures.keys()
+    assert [auditor(capsys, "report", "run", "--threshold", f"{kind}=0.6,0.7")[0] for kind in ("object", "text")] == [
+        2,
+        0,
+    ]
 
 
 def test_a_run_without_claims_has_no_thresholds(capsys):
