@@ -1,4 +1,4 @@
-"""Each caption's CHAIR counts. Mentions come from the parser or a synonym list, and truth from verdicts or annotations."""
+"""Each caption's CHAIR counts: mentions by the parser or a synonym list, and truth by verdicts or annotations."""
 
 import hashlib
 from collections.abc import Iterable, Sequence

@@ -56,7 +56,7 @@ def _link_runs(candidates: set[Link], links: set[Link], ours: dict[int, str], th
 
 
 def _runs(candidates: set[Link], links: set[Link]) -> list[tuple[int, int, list[Link]]]:
-    """Each unbroken diagonal of candidates, after its rank: longer with the links that it joins, then less displaced."""
+    """Each unbroken diagonal of candidates, after its rank: by length with the links it joins, then displacement."""
     runs = []
     for i, j in candidates:
         if (i - 1, j - 1) not in candidates:
