@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
 from auditor.engine.worker import Brief
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # Ray's switch for single-machine use, on Linux too. Without it a node listens on the interface that leads to 8.8.8.8.
 _CLUSTER_SWITCH = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
 _OBJECT_STORE_BYTES = 1 << 30
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def _joined(address: str) -> Iterator[None]:
     import ray
 
     try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        ray.init(address, **_QUIET)
     except (ConnectionError, ValueError) as error:
         raise RunError(f"Cannot reach the Ray cluster at {address}: {error}") from error
     try:
@@ -61,21 +62,25 @@ def private_cluster(cpus: int | None = None) -> Iterator[None]:
     """A Ray instance on this machine alone."""
     with patch.dict(os.environ, {_CLUSTER_SWITCH: "0", "RAY_USAGE_STATS_ENABLED": "0"}):
         import ray
-        from ray._private import node, ray_constants
+        from ray._private import ray_constants
 
-        # Ray reads the switch once, on import. Its API server starts even with the dashboard and the usage statistics
-        # off, and then queries the clouds' metadata addresses; no option leaves it out, and we need nothing of it.
+        # Ray reads the switch once, and may have been imported already.
         with patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
             try:
-                with patch.object(node.Node, "start_api_server"):
-                    ray.init(
-                        "local",
-                        num_cpus=cpus,
-                        include_dashboard=False,
-                        object_store_memory=_OBJECT_STORE_BYTES,
-                        logging_level=logging.ERROR,
-                        log_to_driver=False,
-                    )
+                _start(cpus)
                 yield
             finally:
                 ray.shutdown()
+
+
+def _start(cpus: int | None) -> None:
+    import ray
+    from ray._private.node import Node
+
+    # The API server starts even with the dashboard and the usage statistics off, and then queries the clouds'
+    # metadata addresses. No option leaves it out, and we need nothing of it.
+    with patch.object(Node, "start_api_server"):
+        try:
+            ray.init("local", num_cpus=cpus, include_dashboard=False, object_store_memory=_OBJECT_STORE_BYTES, **_QUIET)
+        except Exception as error:  # Ray raises the base class when its node does not come up.
+            raise RunError(f"Ray could not start on this machine: {error}") from error

@@ -40,7 +40,7 @@ def test_the_result_equals_the_local_one_though_a_worker_is_killed(cluster, scen
 
 def test_a_workers_error_reaches_the_user_and_the_run_resumes_locally(cluster, scene):
     scene.fault("model", "c14")
-    with pytest.raises(ModelError, match="^no judge$"):
+    with pytest.raises(ModelError, match=r"^no judge$"):
         audit(scene.file, out=scene.out, executor="ray")
     scene.batches()
     resumed = audit(scene.file, out=scene.out)
