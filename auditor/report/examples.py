@@ -18,7 +18,7 @@ CAPTION_CHARS = 2000
 MOST_CLAIMS = 10
 MOST_FAILURES = 50
 
-_CAPTION = ("id", "image", "caption", "risk", "image_path", "image_member")
+_CAPTION = ("id", "image", "caption", "risk", "image_path", "image_member", "image_hash")
 _CLAIM = (
     "caption_id", "kind", "subject", "statement", "negated", "start", "end", "support", "verdict", "reason",
     "x0", "y0", "x1", "y1",

@@ -1,6 +1,7 @@
 """A caption cut into pieces by the claims on its words, and its image as a thumbnail."""
 
 import base64
+import hashlib
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from itertools import groupby
 from typing import Any
 
 from auditor.config import Limits
-from auditor.inputs.images import load_image
+from auditor.errors import RowError
+from auditor.inputs.images import decode, read_bytes
 from auditor.records import ImageSource
 
 SEVERITY = ("unsupported", "uncertain", "context", "supported", "unverifiable")
@@ -35,7 +37,10 @@ def marked(caption: str, claims: Iterable[Mapping[str, Any]]) -> list[Piece]:
 
 def thumbnail(row: Mapping[str, Any], limits: Limits, side: int = 400) -> str:
     """The image of a captions row as a JPEG data URI, upright and without metadata. Raises RowError."""
-    image = load_image(ImageSource(row["image"], row["image_path"], row["image_member"]), limits)
+    data = read_bytes(ImageSource(row["image"], row["image_path"], row["image_member"]), limits)
+    if not hashlib.sha256(data).hexdigest().startswith(row["image_hash"] or ""):
+        raise RowError("The file has changed since it was audited.")
+    image = decode(data, limits)
     image.thumbnail((side, side))
     image.info.clear()
     encoded = io.BytesIO()

@@ -87,8 +87,9 @@ class PairedRuns:
             yield label, rows, Pair(self, earlier.get(label, np.arange(len(self.before))), rows)
 
     def signature_differences(self) -> list[str]:
-        """The parts of the signature that differ, as dotted names."""
-        first, second = (dict(flattened(tally.folder.manifest.signature)) for tally in (self.before, self.after))
+        """The parts of the signature that differ, as dotted names, and the files of references that do."""
+        manifests = self.before.folder.manifest, self.after.folder.manifest
+        first, second = (dict(flattened(m.signature | {"files": m.reference_hashes})) for m in manifests)
         names = [name for name in first | second if name.split(".")[0] not in _INCIDENTAL]
         return sorted(name for name in names if first.get(name) != second.get(name))
 

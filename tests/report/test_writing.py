@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 import re
 import shutil
@@ -18,6 +19,13 @@ from tests.store.builders import SIGNATURE, caption, claim, write_run
 
 def page(folder):
     return (folder.path / "report.html").read_text(encoding="utf-8")
+
+
+def picture(name):
+    return {
+        "image_path": str(Path(name).resolve()),
+        "image_hash": hashlib.sha256(Path(name).read_bytes()).hexdigest()[:32],
+    }
 
 
 def test_the_summary_and_the_slice_table():
@@ -130,7 +138,16 @@ def test_the_worst_mark_shows_where_claims_overlap():
     ]
 
 
-def test_the_page_stays_small_at_its_worst(tmp_path):
+def test_an_image_that_has_changed_is_not_shown_as_evidence():
+    Image.new("RGB", (8, 8), "red").save("a.png")
+    folder = write_run("run", [caption(claim("unsupported"), **picture("a.png"))])
+    Image.new("RGB", (8, 8), "blue").save("a.png")
+    write_report(folder)
+    assert "has changed since" in page(folder)
+    assert "<img" not in page(folder)
+
+
+def test_the_page_stays_small_at_its_worst():
     Image.merge("RGB", [Image.effect_noise((400, 400), 200) for _ in range(3)]).save("noise.png")
     long = '"' * 20_000
     claims = [claim("unsupported", long[:300], start=n * 70, end=n * 70 + 9, reason=long[:999]) for n in range(30)]
@@ -139,7 +156,7 @@ def test_the_page_stays_small_at_its_worst(tmp_path):
         caption(
             *claims,
             text=long,
-            image_path=str(tmp_path / "noise.png"),
+            **picture("noise.png"),
             cider_d=1.0,
             columns=dict.fromkeys(columns, f"{n}{long}"),
         )
@@ -158,10 +175,8 @@ def test_in_a_browser_the_page_is_whole_offline_and_all_text(tmp_path):
     Image.new("RGB", (800, 400), "red").save("a.png")
     bad = claim("unsupported", HOSTILE, start=5, end=13, reason=HOSTILE, x0=0.5, y0=0.25, x1=1, y1=0.75)
     rows = [
-        caption(
-            bad, text=HOSTILE, id=HOSTILE, image=HOSTILE, image_path=str(tmp_path / "a.png"), columns={HOSTILE: HOSTILE}
-        ),
-        caption(claim("unsupported"), image_path=str(tmp_path / "moved.png"), columns={HOSTILE: "plain"}),
+        caption(bad, text=HOSTILE, id=HOSTILE, image=HOSTILE, **picture("a.png"), columns={HOSTILE: HOSTILE}),
+        caption(claim("unsupported"), image_path="moved.png", columns={HOSTILE: "plain"}),
         caption(error=HOSTILE, image=HOSTILE),
     ]
     write_report(write_run("run", rows, slices=[HOSTILE], signature=SIGNATURE | {HOSTILE: HOSTILE}))
@@ -176,8 +191,6 @@ def test_in_a_browser_the_page_is_whole_offline_and_all_text(tmp_path):
         assert tab.locator(".caption").first.text_content() == visible(HOSTILE, keep="\n")
         assert tab.locator(".caption mark").first.text_content() == "<script>"
         assert "cannot be shown" in tab.locator(".absent").text_content()
-        picture, box = tab.locator("img").bounding_box(), tab.locator(".box").bounding_box()
-        assert (box["x"], box["height"]) == pytest.approx(
-            (picture["x"] + picture["width"] / 2, picture["height"] / 2), abs=1
-        )
+        shown, box = tab.locator("img").bounding_box(), tab.locator(".box").bounding_box()
+        assert (box["x"], box["height"]) == pytest.approx((shown["x"] + shown["width"] / 2, shown["height"] / 2), abs=1)
     assert [url for url in requests if not re.match("data:|file:.*report.html$", url)] == []
