@@ -21,12 +21,16 @@ def members(word: Word) -> list[Word]:
 def can_leave(word: Word) -> bool:
     """Whether the list holds without the word. Half of "a cat or a dog" would claim more than the whole did."""
     group = members(word)
-    first, joiners = group[0], {joiner.lower for member in group for joiner in member.children("cc")}
-    if len(group) == 1 or joiners & {"or", "nor"}:
+    first = group[0]
+    if len(group) == 1 or is_alternative(word):
         return False
     if _needs_two(first) and (len(group) == 2 or first.dep == "pobj"):
         return False
     return word is not first or (_can_lead(group[1], word) if word.is_verb else _can_replace(group[1], word))
+
+
+def is_alternative(word: Word) -> bool:
+    return any(joiner.lower in ("or", "nor") for member in members(word) for joiner in member.children("cc"))
 
 
 def leave(word: Word, reason: str) -> None:
@@ -74,9 +78,9 @@ def _is_finite(verb: Word) -> bool:
 
 def _hand_over(first: Word, heir: Word) -> None:
     """The second member becomes the first, with whatever the two shared."""
-    for child in first.children():
-        if child is not heir and (child.start > heir.start or _is_shared(child, first, heir)):
-            child.head = heir
+    shared = [child for child in first.children() if child.start > heir.start or _is_shared(child, first, heir)]
+    for child in shared:
+        child.head = heir
     heir.head, heir.dep = first.head, first.dep
 
 

@@ -1,5 +1,7 @@
 """Drops a word together with the least that cannot stand without it: its phrase, its clause or its sentence."""
 
+from itertools import takewhile
+
 from auditor.export import coordination
 from auditor.export.syntax import SUBJECTS, Word, listed, standing, strike
 
@@ -9,6 +11,7 @@ _REQUIRED = frozenset(
 )
 _PLACING = ("prep", "agent", "advmod")
 _COMPLEMENTS = ("dobj", "attr", "acomp", "oprd", "xcomp", "ccomp", "prt", *_PLACING)
+_INDEFINITE = frozenset({"a", "an", "some", "another"})
 _NEGATIONS = frozenset({"no", "not", "n't", "n’t", "never", "neither", "nor", "only"})
 
 
@@ -24,10 +27,18 @@ def drop(word: Word, reason: str) -> None:
         _drop_main_clause(word, reason)
     elif word.dep in SUBJECTS:
         _drop_with_subject(head, word, reason)
-    elif word.dep in _REQUIRED or _negation_over(word) or _leans_on(head, word):
+    elif word.dep == "pcomp" and head.lower == "with" and (subjects := word.children(*SUBJECTS)) and subjects[0].known:
+        subjects[0].head, subjects[0].dep = head, "pobj"
+        cut(word, reason)
+    elif (word.dep in _REQUIRED and not _is_seen_doing(head, word)) or _negation_over(word) or _leans_on(head, word):
         drop(head, reason)
     else:
         cut(word, reason)
+
+
+def _is_seen_doing(head: Word, word: Word) -> bool:
+    """True of the last word of "can be seen parked"."""
+    return word.dep in ("xcomp", "oprd") and head.tag == "VBN" and head.lemma in ("see", "spot", "observe")
 
 
 def cut(word: Word, reason: str) -> None:
@@ -37,7 +48,9 @@ def cut(word: Word, reason: str) -> None:
         words.pop()
     before, after = words[0].before(), words[-1].after()
     strike(words, reason)
-    if after is not None and after.text == "-" and after.start == words[-1].end:
+    if word.dep not in ("compound", "nmod") and (aside := _aside(words, after)):
+        cut(aside, reason)
+    elif after is not None and after.text == "-" and after.start == words[-1].end:
         strike([after], reason)
     elif word.dep in ("amod", "compound", "nmod"):
         strike([mark for mark in (after, before) if mark and mark.text == "," and _in_phrase(mark, word)][:1], reason)
@@ -45,6 +58,17 @@ def cut(word: Word, reason: str) -> None:
         strike([before], reason)
         if after is not None and after.text == "," and _splits_clause(after):
             strike([after], reason)
+
+
+def _aside(lost: list[Word], comma: Word | None) -> Word | None:
+    """The phrase after a comma, where it may have described a noun or a deed among the lost words."""
+    first = comma.after() if comma is not None and comma.text == "," else None
+    if first is None or not any(word.pos == "NOUN" for word in lost):
+        return None
+    phrase = [first, *takewhile(lambda word: word.start > first.start, first.ancestors())][-1]
+    follows_a_deed = any(word.is_verb for word in lost) and not phrase.children(*SUBJECTS, "expl")
+    describes = phrase.dep in ("appos", "relcl", "acl") or (follows_a_deed and phrase.dep in ("advcl", "prep"))
+    return phrase if describes else None
 
 
 def _in_phrase(comma: Word, modifier: Word) -> bool:
@@ -84,7 +108,7 @@ def _leans_on(head: Word, word: Word) -> bool:
     if head.pos in ("ADJ", "ADV", "ADP", "SCONJ"):
         return word.lower in ("to", "of", "from", "with", "for", "than", "by") or head.pos == "ADP"
     if word.lower == "of":
-        return not (head.known and any(det.lower in ("a", "an") for det in head.children("det")))
+        return not head.known or any(det.lower not in _INDEFINITE for det in head.children("det", "poss"))
     return word.lower == "to" and head.dep == "pobj" and not head.known
 
 
@@ -94,7 +118,8 @@ def _needs_complement(verb: Word, leaving: Word) -> bool:
     if verb.lemma in listed("complete_verbs") and not trails_off and (verb.children(*SUBJECTS) or verb.tag != "VBN"):
         return False
     others = (child for child in verb.children(*_COMPLEMENTS) if child is not leaving and child.start > verb.start)
-    return not any(_completes(child) for child in others)
+    # In "is in a tube with a cap", the "with" belonged to the tube.
+    return not any(_completes(child) and child.lower not in ("with", "of", "for") for child in others)
 
 
 def _completes(complement: Word) -> bool:
@@ -135,5 +160,6 @@ def _is_stop(word: Word, last: Word) -> bool:
 
 def _can_stand_alone(subject: Word, root: Word) -> bool:
     determiners = {word.lower for word in subject.children("det", "poss")}
-    plain = not root.children("neg") and all(word.lower in ("can",) for word in root.children() if word.tag == "MD")
-    return subject.known and plain and determiners <= {"a", "an", "some", "another"}
+    determiners |= {word.lower for word in subject.children("nummod")} & {"one"}
+    plain = not root.children("neg") and all(word.lower == "can" for word in root.children() if word.tag == "MD")
+    return subject.known and plain and determiners <= _INDEFINITE

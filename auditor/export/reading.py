@@ -50,7 +50,7 @@ class DependencyReader:
 
         typed = [token for token in self._nlp.tokenizer(text) if not token.is_space]
         places = [(token.idx, token.idx + len(token)) for token in typed]
-        starts = [_starts_sentence(text, places, index) for index in range(len(places))]
+        starts: list[int | None] = [_starts_sentence(text, places, index) for index in range(len(places))]
         spaces = [text[end : end + 1].isspace() for _, end in places]
         doc = Doc(self._nlp.vocab, words=[token.text for token in typed], spaces=spaces, sent_starts=starts)
         return [[_token(token, places) for token in sentence] for sentence in self._nlp(doc).sents] if typed else []
@@ -79,4 +79,5 @@ def _token(token: Any, places: list[tuple[int, int]]) -> Token:
     if _ENCLOSING.fullmatch(token.text):
         return Token(*places[token.i])
     head = next((places[word.i][0] for word in token.ancestors if not _ENCLOSING.fullmatch(word.text)), None)
-    return Token(*places[token.i], token.lemma_.lower(), token.pos_, token.tag_, token.dep_, head)
+    start, end = places[token.i]
+    return Token(start, end, token.lemma_.lower(), token.pos_, token.tag_, token.dep_, head)

@@ -1,46 +1,16 @@
 """How a claim of each kind is taken out of its caption."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from auditor.claims.lexicon import singular
 from auditor.export import coordination
+from auditor.export.draft import Draft
 from auditor.export.pruning import cut, drop
 from auditor.export.reviewed import Row
-from auditor.export.syntax import SUBJECTS, Word, listed, standing, strike, top, within
+from auditor.export.syntax import SUBJECTS, Word, listed, standing, strike, top
 
 _NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = ("amod", "compound", "nmod")
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A caption under repair."""
-
-    words: list[Word]
-    claims: list[Row]
-
-    def words_of(self, span: Row) -> list[Word]:
-        return within(self.words, span["start"], span["end"])
-
-    def nouns_of(self, index: int | None) -> list[Word]:
-        """The head word of each mention of an object claim."""
-        if index is None:
-            return []
-        phrases = (self.words_of(span) for span in self.claims[index]["mentions"] or [self.claims[index]])
-        return [top(phrase) for phrase in phrases if phrase]
-
-    def repeats(self, claim: Row) -> list[list[Word]]:
-        """A claim's own words, then the same words wherever they modify its thing again."""
-        own, nouns = self.words_of(claim), self.nouns_of(claim["about"])
-        typed, found = [word.lower for word in own], [own]
-        for place, word in enumerate(self.words):
-            again = self.words[place : place + len(own)]
-            if own and word.start > claim["start"] and [other.lower for other in again] == typed:
-                head = coordination.members(top(again))[0].head
-                if head in nouns or (head is not None and set(head.children(*SUBJECTS)) & set(nouns)):
-                    found.append(again)
-        return [phrase for phrase in found if standing(phrase)]
 
 
 def remove_object(draft: Draft, claim: Row, reason: str) -> None:
@@ -67,9 +37,10 @@ def _unclaimed_namesakes(draft: Draft, claim: Row) -> list[Word]:
 
 def _hyphenated(word: Word) -> Word:
     """The whole of "book-reading"."""
-    after = word.after()
-    joined = after is not None and after.text == "-" and after.start == word.end
-    return word.head if joined and word.head is not None and word.head.start == after.end else word  # type: ignore
+    hyphen = word.after()
+    if hyphen is not None and hyphen.text == "-" and word.head is not None and word.head.start == word.end + 1:
+        return word.head
+    return word
 
 
 def remove_attribute(draft: Draft, claim: Row, reason: str) -> None:
@@ -96,7 +67,7 @@ def remove_count(draft: Draft, claim: Row, reason: str) -> None:
 
 
 def _is_counted_by(noun: Word, numeral: Word) -> bool:
-    """ "Two dogs" and "a pair of dogs", but not "two of the dogs"."""
+    """True of "two dogs" and "a pair of dogs", but not "two of the dogs"."""
     in_group = noun.head is not None and noun.head.lower == "of" and noun.head.head is numeral
     return bool(noun.shown) and (numeral.head is noun or (in_group and not noun.children("det", "poss")))
 
@@ -111,7 +82,7 @@ def _uncount(noun: Word, numeral: Word, phrase: list[Word], reason: str) -> None
 
 
 def _promote(noun: Word, group: Word, reason: str) -> None:
-    """ "A pair of dogs" becomes "dogs"."""
+    """Turns "a pair of dogs" into "dogs"."""
     strike((word for word in group.subtree() if word.start < noun.subtree()[0].start), reason)
     for child in group.children():
         child.head = noun
@@ -125,7 +96,7 @@ def remove_action(draft: Draft, claim: Row, reason: str) -> None:
         if _only_links_a_place(verb):
             strike([verb, *(word for word in verb.children("advmod") if word.lower.endswith("ly"))], reason)
         else:
-            drop(verb, reason)
+            _drop_predicate(verb, verb, reason)
 
 
 def _only_links_a_place(verb: Word) -> bool:
@@ -140,9 +111,18 @@ def remove_relation(draft: Draft, claim: Row, reason: str) -> None:
     ends = set(draft.nouns_of(claim["other"]))
     for phrase in draft.repeats(claim):
         link = top(standing(phrase))
+        listed_ends = [noun for noun in link.subtree() if noun in ends and coordination.can_leave(noun)]
         # Of "sitting on a bench", the sitting is a claim of its own.
         places = [word for word in link.children("prep", "agent") if ends & set(word.subtree())]
-        drop(places[0] if link.is_verb and places else link, reason)
+        _drop_predicate([*listed_ends, *(places if link.is_verb else []), link][0], link, reason)
+
+
+def _drop_predicate(word: Word, predicate: Word, reason: str) -> None:
+    """Where the parse took a verb or preposition for a noun, nothing in its sentence can be trusted."""
+    if predicate.pos in _NOUNS and predicate.dep in ("compound", "nmod", "amod"):
+        strike(standing(predicate.sentence), reason)
+    else:
+        drop(word, reason)
 
 
 def remove_text(draft: Draft, claim: Row, reason: str) -> None:
@@ -158,21 +138,33 @@ def remove_text(draft: Draft, claim: Row, reason: str) -> None:
 
 def remove_identity(draft: Draft, claim: Row, reason: str) -> None:
     """A name, job or kinship becomes "a person". A word that only modifies another is dropped."""
-    phrase = standing(draft.words_of(claim))
-    if not phrase:
-        return
-    word = top(phrase)
-    person = claim["about"] is not None and draft.claims[claim["about"]]["label"] == "person"
-    if person and word.pos in _NOUNS and word.dep not in (*_MODIFIERS, "attr", "appos", "oprd"):
-        _anonymise(word, phrase, reason)
-    else:
-        drop(word, reason)
+    nouns = draft.nouns_of(claim["about"])
+    for phrase in draft.repeats(claim):
+        word = top(standing(phrase))
+        first = coordination.members(word)[0]
+        describes = first.dep in (*_MODIFIERS, "appos", "oprd") or _is_said_of_another(first) or _is_an_aside(word)
+        if nouns and word.pos in _NOUNS and not describes:
+            _anonymise(word, phrase, word.is_plural or claim["plural"], reason)
+        elif claim["about"] is None or word.start == claim["start"] or first.head in nouns or word.pos in _NOUNS:
+            drop(word, reason)
 
 
-def _anonymise(noun: Word, phrase: list[Word], reason: str) -> None:
+def _is_said_of_another(noun: Word) -> bool:
+    """True of "he is a doctor", but not of "there is a doctor" or "this is a doctor"."""
+    subjects = noun.head.children(*SUBJECTS) if noun.dep == "attr" and noun.head else []
+    return any(subject.lower not in ("this", "it", "these") for subject in subjects)
+
+
+def _is_an_aside(noun: Word) -> bool:
+    """True of "people, likely family and friends"."""
+    before = [word.lower for word in standing(noun.sentence) if word.start < noun.start][-4:]
+    return any(word in listed("hedges") for word in before) and "," in before
+
+
+def _anonymise(noun: Word, phrase: list[Word], many: bool, reason: str) -> None:
     owners = [word for owner in noun.children("poss", "compound") for word in owner.subtree()]
     strike([word for word in (*phrase, *owners) if word is not noun], reason)
-    noun.reword("people" if noun.is_plural else "person", reason)
+    noun.reword("people" if noun.is_plural else "group of people" if many else "person", reason)
     if not noun.is_plural and not noun.children("det", "nummod"):
         first = noun.subtree()[0]
         first.reword(f"a {first.shown}", reason)

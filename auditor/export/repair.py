@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from auditor.export import references, tidying
+from auditor.export.coordination import is_alternative
+from auditor.export.draft import Draft, read_draft
 from auditor.export.edits import Edit, apply, edits_of
-from auditor.export.lists import mend_lists
 from auditor.export.pruning import drop
-from auditor.export.removals import REMOVALS, Draft
+from auditor.export.removals import REMOVALS
 from auditor.export.reviewed import Row
-from auditor.export.syntax import SyntaxReader, Word, read_words, standing, strike
+from auditor.export.syntax import SyntaxReader, Word, sentences, standing, strike
 
 CLAIM_COLUMNS = (
     "caption_id", "claim", "kind", "subject", "predicate", "negated", "hedged", "start", "end", "support", "verdict",
@@ -40,12 +41,11 @@ def repair(text: str, claims: list[Row], reader: SyntaxReader, doubtful: float =
         return Repair.nothing(text, " ".join(dict.fromkeys([*unwanted.values(), _NOTHING_LEFT])))
     if not unwanted:
         return Repair(text, ())
-    draft = Draft(read_words(text, reader), claims)
-    for sentence in tidying.sentences(draft.words):
-        mend_lists(sentence)
-    _remove(draft, unwanted, safe)
+    draft = read_draft(text, claims, reader)
+    found = [claim for claim in safe if _is_stated_plainly(claim, draft)]
+    _remove(draft, unwanted, found)
     tidying.tidy(text, draft.words)
-    return _finished(text, draft, safe, " ".join(dict.fromkeys(unwanted.values())))
+    return _finished(text, draft, safe, found, " ".join(dict.fromkeys(unwanted.values())))
 
 
 def _objection(claim: Row, claims: list[Row], doubtful: float) -> str | None:
@@ -70,8 +70,15 @@ def _rests_on(claim: Row, unwanted: dict[int, str]) -> bool:
     return any(index in unwanted for index in (claim["about"], claim["other"]))
 
 
-def _remove(draft: Draft, unwanted: dict[int, str], safe: list[Row]) -> None:
-    for claim in filter(_can_be_restated, safe):
+def _is_stated_plainly(claim: Row, draft: Draft) -> bool:
+    """Whether "there is a dog" would claim no more than the caption did."""
+    if claim["kind"] != "object" or claim["negated"] or claim["hedged"]:
+        return False
+    return not any(is_alternative(noun) for noun in draft.nouns_of(claim["claim"])[:1])
+
+
+def _remove(draft: Draft, unwanted: dict[int, str], found: list[Row]) -> None:
+    for claim in found:
         for noun in draft.nouns_of(claim["claim"]):
             noun.known = True
     for kind, removal in REMOVALS.items():
@@ -85,7 +92,7 @@ def _remove(draft: Draft, unwanted: dict[int, str], safe: list[Row]) -> None:
 
 
 def _drop_wrecks(draft: Draft) -> None:
-    for sentence in tidying.sentences(draft.words):
+    for sentence in sentences(draft.words):
         if any(not word.shown for word in sentence) and tidying.is_broken(sentence):
             strike(standing(sentence), "")
 
@@ -101,21 +108,13 @@ def _mentions(draft: Draft) -> dict[Word, references.Mention]:
     }
 
 
-def _can_be_restated(claim: Row) -> bool:
-    return claim["kind"] == "object" and not claim["negated"] and not claim["hedged"]
-
-
-def _finished(text: str, draft: Draft, safe: list[Row], reasons: str) -> Repair:
-    def stands(claim: Row) -> bool:
-        return bool(standing(draft.nouns_of(claim["claim"]) if claim["kind"] == "object" else draft.words_of(claim)))
-
-    lost = [claim for claim in safe if _can_be_restated(claim) and claim["label"] and not stands(claim)]
-    lost = [claim for claim in lost if not any(stands(other) and other["label"] == claim["label"] for other in safe)]
-    if not any(map(stands, safe)):
+def _finished(text: str, draft: Draft, safe: list[Row], found: list[Row], reasons: str) -> Repair:
+    standing_labels = {claim["label"] for claim in draft.claims if not claim["negated"] and draft.stands(claim)}
+    lost = [claim for claim in found if claim["label"] and claim["label"] not in standing_labels]
+    if not any(map(draft.stands, safe)):
         if not lost:
             return Repair.nothing(text, f"{reasons} {_NOTHING_LEFT}")
-        restated = _restated(lost)
-        return Repair(restated, (Edit(0, len(text), text, restated, reasons),))
+        return Repair(_restated(lost), (Edit(0, len(text), text, _restated(lost), reasons),))
     edits = list(edits_of(text, draft.words))
     if lost:
         kept = apply(text, edits)

@@ -91,6 +91,10 @@ class Word:
         self.shown, self.reason = shown, reason or self.reason
 
 
+def sentences(words: list[Word]) -> list[list[Word]]:
+    return list({id(word.sentence): word.sentence for word in words}.values())
+
+
 def standing(words: Iterable[Word]) -> list[Word]:
     return [word for word in words if word.shown and word.dep != "layout"]
 

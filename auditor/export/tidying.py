@@ -4,15 +4,11 @@ import re
 from itertools import pairwise
 
 from auditor.claims.lexicon import article
-from auditor.export.syntax import Word, listed, standing, strike
+from auditor.export.syntax import Word, listed, sentences, standing, strike
 
 _BREAKS = (",", ";", ":", "-", "–", "—")
 _STOPS = (".", "!", "?")
 _CLOSERS = {"(": ")", "[": "]", "“": "”", '"': '"', "*": "*", "_": "_", "`": "`"}
-
-
-def sentences(words: list[Word]) -> list[list[Word]]:
-    return list({id(word.sentence): word.sentence for word in words}.values())
 
 
 def is_broken(sentence: list[Word]) -> bool:
@@ -69,7 +65,8 @@ def _drop_opener(words: list[Word]) -> None:
 def _punctuation(sentence: list[Word]) -> None:
     for word in standing(sentence):
         before, after = word.before(), word.after()
-        stranded = before is None or after is None or after.shown in (*_BREAKS, *_STOPS)
+        at_an_end = (before is None and word is not sentence[0]) or (after is None and word is not sentence[-1])
+        stranded = at_an_end or (after is not None and after.shown in (*_BREAKS, *_STOPS))
         if (word.shown in _BREAKS and stranded) or (word.pos == "CCONJ" and before is None and word is not sentence[0]):
             strike([word], "")
 

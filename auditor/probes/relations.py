@@ -14,6 +14,8 @@ from auditor.probes.foils import PlacedFoil, Target
 from auditor.probes.rewriting import Change, occurrences, substitute
 from auditor.records import Edit
 
+_PARTICLE = re.compile(r" (up|down)\b(?! (an?|the)\b)", re.IGNORECASE)
+
 
 @cache
 def _table() -> dict[str, Any]:
@@ -24,7 +26,7 @@ def action_foils(target: Target) -> Iterator[PlacedFoil]:
     """Another verb or, where more follows the verb, another ending: "playing golf" for "playing tennis"."""
     claim = target.claim
     verb, last = str(claim.value).partition(" ")[0], claim.statement.rpartition(" ")[2]
-    if last in verbs.forms(verb):
+    if last in verbs.forms(verb) or verb in _table()["postures"]:
         yield from _other_verbs(
             target, "action", verb, "verbs" if families.knows("verbs", verb) else "transitive_verbs"
         )
@@ -33,9 +35,7 @@ def action_foils(target: Target) -> Iterator[PlacedFoil]:
         value = str(claim.value).replace(f" {last}", f" {rival}")
         changed = replace(claim, value=value, statement=claim.statement.removesuffix(last) + rival)
         places = occurrences(target.text, [last], (claim.start, target.sentence[1]))
-        # "Sitting up" is no opposite of "sitting down".
-        if verb not in _table()["postures"]:
-            yield target.foil("action", changed, (last, rival), [Change(*place, rival) for place in places[:1]])
+        yield target.foil("action", changed, (last, rival), [Change(*place, rival) for place in places[:1]])
 
 
 def foils(target: Target) -> Iterator[PlacedFoil]:
@@ -45,7 +45,9 @@ def foils(target: Target) -> Iterator[PlacedFoil]:
     if verb:
         edits.append(_other_verbs(target, "relation", verb, "verbs" if preposition else "transitive_verbs"))
     if not {verb, preposition, preposition.partition(" ")[0]} & set(_table()["symmetric"]):
-        edits.append(roles.swapped(target))
+        # The "in" of "a man in a hat" is read as "wear", and a hat in a man would not be.
+        as_worded = not verb or bool(occurrences(target.words, verbs.forms(verb)))
+        edits.append(roles.swapped(target, as_worded))
     return (foil for foil in chain.from_iterable(zip_longest(*edits)) if foil)
 
 
@@ -88,15 +90,24 @@ def _other_verbs(target: Target, edit: Edit, verb: str, family: str) -> Iterator
     others = target.siblings("action", "relation")
     said = [str(other.value if other.kind == "action" else other.predicate).split(" ")[0] for other in others]
     in_statement = occurrences(claim.statement, verbs.forms(verb))
-    in_caption = occurrences(target.text, verbs.forms(verb), (claim.start, claim.end))
     transitive = family == "transitive_verbs"
     for rival in families.rival_words(family, verb, said) if in_statement else ():
         start, end = in_statement[-1]
         stated = verbs.in_form_of(claim.statement, start, end, verb, rival, transitive)
-        changed = replace(claim, statement=f"{claim.statement[:start]}{stated}{claim.statement[end:]}")
+        changed = replace(
+            claim, statement=f"{claim.statement[:start]}{stated}{_PARTICLE.sub('', claim.statement[end:])}"
+        )
         if edit == "action":
             changed = replace(changed, value=rival)
         else:
             changed = replace(changed, predicate=rival + str(claim.predicate).removeprefix(verb))
-        worded = in_caption and verbs.in_form_of(target.text, *in_caption[0], verb, rival, transitive)
-        yield target.foil(edit, changed, (verb, rival), [Change(*in_caption[0], worded)] if worded else None)
+        yield target.foil(edit, changed, (verb, rival), _verb_changes(target, verb, rival, transitive))
+
+
+def _verb_changes(target: Target, verb: str, rival: str, transitive: bool) -> list[Change]:
+    """The particle of "lying down" goes with its verb."""
+    for start, end in occurrences(target.text, verbs.forms(verb), (target.claim.start, target.claim.end)):
+        if worded := verbs.in_form_of(target.text, start, end, verb, rival, transitive):
+            particle = _PARTICLE.match(target.text, end)
+            return [Change(start, particle.end() if particle else end, worded)]
+    return []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from auditor.claims.lexicon import is_plural_only, noun_phrase, singular
+from auditor.claims.lexicon import is_mass, is_plural_only, noun_phrase, singular
 from auditor.probes.foils import PlacedFoil, Target
 from auditor.probes.rewriting import Change
 from auditor.records import Span
@@ -18,15 +18,14 @@ _BETWEEN_MODIFIERS = re.compile(r",?\s+(and\s+)?")
 _AGREEING = re.compile(r"\b(is|are|was|were|has|have|\w+[^s\W]s)\b", re.IGNORECASE)
 
 
-def swapped(target: Target) -> Iterator[PlacedFoil]:
+def swapped(target: Target, in_caption: bool) -> Iterator[PlacedFoil]:
     claim = target.claim
     if claim.other is None or claim.value is None or claim.value == claim.subject:
         return
     other = target.parsed.claims[claim.other]
     if statement := _statement(claim.statement, claim.subject, claim.value):
         changed = replace(claim, subject=claim.value, value=claim.subject, plural=other.plural, statement=statement)
-        words = (f"{claim.subject} … {claim.value}", f"{claim.value} … {claim.subject}")
-        yield target.foil("swap_roles", changed, words, _changes(target))
+        yield target.foil("swap_roles", changed, (claim.statement, statement), _changes(target) if in_caption else None)
 
 
 def _statement(statement: str, subject: str, value: str) -> str | None:
@@ -75,7 +74,8 @@ def _phrase(target: Target, index: int | None) -> Span | None:
         return None
     if determiner := _DETERMINER.search(text, low, start):
         return None if determiner[1].lower() in ("his", "her", "its", "their") else (determiner.start(), end)
-    return (start, end) if _OPEN_PHRASE.search(text[low:start]) else None
+    needs_no_article = _is_plural(text, (start, end)) or is_mass(thing.subject)
+    return (start, end) if needs_no_article and _OPEN_PHRASE.search(text[low:start]) else None
 
 
 def _is_plural(text: str, phrase: Span) -> bool:
