@@ -86,10 +86,15 @@ def compare(before: Tally, after: Tally, slices: Sequence[str] | None = None, ex
     rows = [*overall, *by_slice] if runs.signature_differences() else _with_changes([*overall, *by_slice], bool(lead))
     changed = _changed_captions(runs, lead[0]) if lead else pd.DataFrame({"worse": []})
     worse, better = changed[changed["worse"] > 0][::-1], changed[changed["worse"] < 0]
-    listed = (_described(runs, some[:examples]) for some in (worse, better))
-    warnings = [*_doubts(runs), *saying_less(runs)]
     return Comparison(
-        runs.whole.images, rows[: len(overall)], rows[len(overall) :], *listed, len(worse), len(better), warnings
+        shared_images=runs.whole.images,
+        metrics=rows[: len(overall)],
+        slices=rows[len(overall) :],
+        worse=_described(runs, worse[:examples]),
+        better=_described(runs, better[:examples]),
+        worse_count=len(worse),
+        better_count=len(better),
+        warnings=[*_doubts(runs), *saying_less(runs)],
     )
 
 

@@ -13,6 +13,7 @@ from auditor.report.groups import Group
 from auditor.report.measures import Measure
 from auditor.report.slices import assign_alike
 from auditor.report.tally import Tally, image_keys, number
+from auditor.store import Manifest
 
 # They are recorded in a signature, and change no number that both runs have.
 _INCIDENTAL = ("device", "unavailable")
@@ -88,8 +89,7 @@ class PairedRuns:
 
     def signature_differences(self) -> list[str]:
         """The parts of the signature that differ, as dotted names, and the files of references that do."""
-        manifests = self.before.folder.manifest, self.after.folder.manifest
-        first, second = (dict(flattened(m.signature | {"files": m.reference_hashes})) for m in manifests)
+        first, second = (_signed(tally.folder.manifest) for tally in (self.before, self.after))
         names = [name for name in first | second if name.split(".")[0] not in _INCIDENTAL]
         return sorted(name for name in names if first.get(name) != second.get(name))
 
@@ -100,6 +100,11 @@ def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield from flattened(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
+
+
+def _signed(manifest: Manifest) -> dict[str, Any]:
+    files = {name: manifest.other_hashes.get(name) for name in ("references", "instances")}
+    return dict(flattened(manifest.signature | {"files": files}))
 
 
 def _common_numbers(before: Tally, after: Tally) -> tuple[np.ndarray, np.ndarray]:

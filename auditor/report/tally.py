@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -130,7 +130,7 @@ def _claim_columns(folder: RunFolder, thresholds: Thresholds | None, ids: pd.Ind
         _add(columns, ids, piece, _claim_masks(piece))
     columns = {name: column * audited for name, column in columns.items()}
     for what in ("checked", "unsupported", "uncertain"):
-        columns[what] = np.sum([columns[f"{what}.{kind}"] for kind in CHECKED_KINDS], axis=0, dtype=np.int32)
+        columns[what] = reduce(np.add, (columns[f"{what}.{kind}"] for kind in CHECKED_KINDS))
     flags = {name: columns[name] > 0 for name in ("context", "sensitive", "quotes")}
     return columns | flags | {"unchecked": audited & (columns["checked"] == 0)}
 

@@ -61,7 +61,7 @@ def _tests(tally: Tally, measure: Measure, slicings: Sequence[Slicing]) -> Itera
 def _spread(measure: Measure, inside: np.ndarray, rest: np.ndarray) -> intervals.Spread:
     """Around the pooled value, and image by image, since one image can have captions on both sides."""
     pooled = float(measure.of(inside.sum(axis=0) + rest.sum(axis=0)))
-    variance = intervals.variance(intervals.influence(*inside.T, pooled) - intervals.influence(*rest.T, pooled))
+    variance = intervals.variance(np.subtract(*(intervals.influence(s[:, 0], s[:, 1], pooled) for s in (inside, rest))))
     smaller = min((sums[sums[:, 1] > 0] for sums in (inside, rest)), key=len)
     if measure.form == "rate":
         # A side whose captions all happen to agree shows no spread of its own.

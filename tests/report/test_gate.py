@@ -133,7 +133,7 @@ def test_an_increase_is_judged_per_slice(tmp_path):
     ("count", "manifest", "allowance"),
     [
         (100, {"signature": SIGNATURE | {"judge": "another"}}, "other_signature"),
-        (100, {"reference_hashes": {"references": "0a"}}, "other_signature"),
+        (100, {"other_hashes": {"references": "0a"}}, "other_signature"),
         (29, {}, "few_shared_images"),
         (100, {"limit": 100}, "limit"),
     ],
