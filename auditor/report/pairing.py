@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from auditor.report import intervals
 from auditor.report.groups import Group
+from auditor.report.images import number_images
 from auditor.report.measures import Measure
 from auditor.report.slices import assign_alike
-from auditor.report.tally import Tally, image_keys, number
+from auditor.report.tally import Tally
 from auditor.store import Manifest
 
 # They are recorded in a signature, and change no number that both runs have.
@@ -74,7 +74,7 @@ class PairedRuns:
 
     def __init__(self, before: Tally, after: Tally) -> None:
         self.before, self.after = before, after
-        self.numberings = _common_numbers(before, after)
+        self.numberings = number_images([before.folder, after.folder])
 
     @cached_property
     def whole(self) -> Pair:
@@ -105,16 +105,6 @@ def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 def _signed(manifest: Manifest) -> dict[str, Any]:
     files = {name: manifest.other_hashes.get(name) for name in ("references", "instances")}
     return dict(flattened(manifest.signature | {"files": files}))
-
-
-def _common_numbers(before: Tally, after: Tally) -> tuple[np.ndarray, np.ndarray]:
-    tables = [tally.folder.table("captions", ["image", "image_hash"]) for tally in (before, after)]
-    if all(table["image_hash"].null_count < len(table) for table in tables):
-        keys = image_keys(pa.concat_tables(tables))
-    else:
-        keys = pa.concat_tables(tables)["image"].fill_null("")
-    numbers = number(keys)
-    return numbers[: len(before)], numbers[len(before) :]
 
 
 def _variance(measure: Measure, first: np.ndarray, second: np.ndarray) -> float:

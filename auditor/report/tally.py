@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from auditor.records import CHECKED_KINDS
+from auditor.report.images import number_images
 from auditor.report.measures import MEASURES, SCORES, Measure
 from auditor.report.thresholds import Thresholds, claim_pieces, recount, stored_thresholds
 from auditor.store import RunFolder
@@ -44,8 +45,7 @@ class Tally:
             columns |= _claim_columns(folder, thresholds, ids, columns["audited"])
             columns |= _review_columns(folder, ids, columns["audited"])
         columns |= _probe_columns(folder, thresholds, ids)
-        images = number(image_keys(folder.table("captions", ["image", "image_hash"])))
-        return cls(folder, thresholds, ids, images, columns)
+        return cls(folder, thresholds, ids, number_images([folder])[0], columns)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -63,20 +63,6 @@ class Tally:
             for name, measure in MEASURES.items()
             if self.columns.keys() >= set(measure.columns) and self.columns[measure.columns[-1]].any()
         }
-
-
-def image_keys(table: pa.Table) -> pa.ChunkedArray:
-    """What tells images apart: their content, or their name where no row with that name could read it."""
-    names, hashes = table["image"].fill_null(""), table["image_hash"]
-    if hashes.null_count == 0:
-        return hashes
-    read = table.filter(hashes.is_valid())
-    return pc.coalesce(hashes, read["image_hash"].take(pc.index_in(names, read["image"].combine_chunks())), names)
-
-
-def number(keys: pa.ChunkedArray) -> np.ndarray:
-    """Equal numbers from 0 for equal keys, in the keys' own order."""
-    return pc.rank(keys, tiebreaker="dense").to_numpy().astype(np.int64) - 1
 
 
 def _caption_columns(folder: RunFolder, thresholds: Thresholds | None) -> Columns:

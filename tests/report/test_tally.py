@@ -111,6 +111,12 @@ def test_one_picture_under_two_names_is_one_image(tmp_path):
     assert list(Tally.of(write_run(tmp_path, rows)).images) == [0, 0, 0]
 
 
+def test_without_names_the_references_tell_images_apart(tmp_path):
+    rows = [caption(image="", image_hash=None, reference_captions=texts) for texts in (["a"], ["b"], ["a"], None, None)]
+    images = Tally.of(write_run(tmp_path, rows)).images
+    assert (len(set(images)), images[0]) == (4, images[2])
+
+
 def test_only_current_random_reviews_of_whole_captions_correct_the_rate(tmp_path):
     folder = write_run(tmp_path, captions(10, risk=0.2))
     for review in [
