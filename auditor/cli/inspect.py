@@ -41,6 +41,8 @@ def command(
     if as_json:
         for sample in source.samples():
             print(json.dumps(_as_json(sample)))
+        for line in _problems(source):
+            print(terminal(line), file=sys.stderr)
     else:
         for line in [*_overview(source), *_first_rows(source), *_problems(source)]:
             print(terminal(line))
@@ -79,7 +81,7 @@ def _problems(source: Any) -> Iterator[str]:
         failed = (sample for sample in source.samples() if sample.error)
         yield from (f"  {sample.place}: {sample.error}" for sample in islice(failed, _ROWS_SHOWN))
     if survey.failed > _ROWS_SHOWN:
-        yield f"  and {survey.failed - _ROWS_SHOWN:,} more, which --json lists"
+        yield f'  and {survey.failed - _ROWS_SHOWN:,} more; --json gives each its "error"'
     if survey.tried and not survey.images_found:
         yield from ("", "No image was found. Name their folder with --images. Tried:")
         yield from (f"  {path}" for path in survey.tried)

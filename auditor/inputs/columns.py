@@ -77,14 +77,14 @@ def image_column(table: Table, options: InputOptions) -> str | None:
 
 
 def image_candidates(table: Table) -> list[str]:
-    """An image held in the file beats a known name, which beats a column that merely holds file names."""
+    """A known name beats a column that merely holds images, and among known names an image held in the file wins."""
     filled = [name for name in table.names if table.values(name)]
-    found = (
-        [name for name in filled if any(isinstance(cell, ImageSource) for cell in table.values(name))]
-        or candidates("image", filled)
-        or [name for name in filled if all(map(has_image_suffix, table.values(name)))]
-        or candidates("image", table.names)
-    )
+    held = [name for name in filled if any(isinstance(cell, ImageSource) for cell in table.values(name))]
+    paths = [name for name in filled if all(map(has_image_suffix, table.values(name)))]
+    # Bytes under an unknown name may be a mask or a thumbnail, so they do not beat a column of paths.
+    unknown = held + candidates("image", paths) if held else []
+    found = candidates("image", held) or unknown or candidates("image", filled) or paths
+    found = found or candidates("image", table.names)
     fullest = [name for name in found if all(_ends_with(table, name, other) for other in found if other != name)]
     return fullest[:1] or found
 

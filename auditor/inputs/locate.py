@@ -31,11 +31,10 @@ class Locator:
         self._listing = lru_cache(maxsize=64)(_listing)
         self.locate = lru_cache(maxsize=1024)(self._locate)
         self.roots = [str(images)] if images else [str(folder), str(folder / "images")]
+        working = [root for root in self.roots if any(self._matches(name, root, "") for name in first_names)]
+        self.root = (working or self.roots)[0]
         # Only a folder that the user named may stand in for the start of a path.
-        prefixes = ["", *(_prefixes(first_names) if images else ())]
-        choices = [(root, prefix) for prefix in prefixes for root in self.roots]
-        working = (choice for choice in choices if any(self._matches(name, *choice) for name in first_names))
-        self.root, self.prefix = next(working, choices[0])
+        self.prefix = self._replaced_prefix(first_names) if images and not working else ""
 
     def tried(self, name: str) -> list[str]:
         """The paths that were looked at, for a message."""
@@ -44,6 +43,19 @@ class Locator:
         number = coco_id(name) if self._coco_ids and name.isdigit() else None
         files = [name if "." in name[-5:] else f"{name}.*"] + ([] if number is None else [f"*{number:012}.*"])
         return list(dict.fromkeys(_joined(root, file) for root in self.roots for file in files))
+
+    def _replaced_prefix(self, names: Sequence[str]) -> str:
+        """The start of the paths that the root stands for. None does where `train/1.jpg` and `val/1.jpg` both fit."""
+        found: dict[str, set[str]] = {}
+        for prefix in _prefixes(names):
+            inside = [name for name in names if name.startswith(prefix)]
+            paths = {path for name in inside for path in self._matches(name, self.root, prefix)}
+            if paths and not prefix.startswith(tuple(found)):
+                found[prefix] = paths
+        same_name = [prefix for prefix in found if Path(prefix).name == Path(self.root).name]
+        fitting = {prefix: found[prefix] for prefix in same_name or found}
+        distinct = sum(map(len, fitting.values())) == len(set().union(*fitting.values()))
+        return max(fitting, key=lambda prefix: len(fitting[prefix]), default="") if distinct else ""
 
     def _locate(self, name: str) -> Located:
         if not name or len(name) > _LONGEST_NAME:
@@ -74,7 +86,8 @@ class Locator:
         listing = self._listing(folder)
         found = listing.get(_folded(file), [])
         found = [other for other in found if stem(other) == file] or found
-        if self._coco_ids and file.isdigit() and (number := coco_id(file)) is not None:
+        # COCO's ids hold across its releases, which name the same photo differently.
+        if self._coco_ids and (number := coco_id(file)) is not None:
             found = sorted({*found, *listing.get(number, [])})
         return [_joined(folder, other) for other in found]
 

@@ -46,7 +46,7 @@ class Matcher:
                 raise InputError(f"The image {name!r} of {self._source} could be any of {listed(matches)} in {file}.")
             claims[matches[0]].append(name)
         for other, names in claims.items():
-            if len(names) > 1 and coco_id(other) is None and not all(_same_file(a, b) for a in names for b in names):
+            if not all(_same_image(one, another) for one in names for another in names):
                 raise InputError(f"{other!r} in {file} could be any of the images {listed(names)} of {self._source}.")
 
 
@@ -58,14 +58,13 @@ def _key(name: str) -> str:
 def _best(name: str, others: Iterable[str]) -> list[str]:
     """The entries that can be this image. An exact name beats the rest."""
     others = list(others)
-    if name in others:
-        return [name]
-    number = coco_id(name)
-    return [other for other in others if (number is not None and coco_id(other) == number) or _same_file(name, other)]
+    return [name] if name in others else [other for other in others if _same_image(name, other)]
 
 
-def _same_file(one: str, other: str) -> bool:
-    """Whether one path ends with the other. `cats/1.jpg` is not `dogs/1.jpg`, nor is `1.jpg` the same as `1.png`."""
+def _same_image(one: str, other: str) -> bool:
+    """One COCO id, or one path ending with the other. `cats/1.jpg` is not `dogs/1.jpg`, nor `1.jpg` `1.png`."""
+    if (number := coco_id(one)) is not None and number == coco_id(other):
+        return True
     if not (has_image_suffix(one) and has_image_suffix(other)):
         one, other = (name.rpartition(".")[0] if has_image_suffix(name) else name for name in (one, other))
     shorter, longer = sorted((f"/{one.lstrip('/')}", f"/{other.lstrip('/')}"), key=len)

@@ -50,6 +50,12 @@ def is_file(path: str) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
+def absolute(path: Path) -> Path:
+    """A link to a file is not followed: one into a cache of blobs has its images beside the link."""
+    path = path.expanduser()
+    return path.resolve() if os.path.isdir(path) else path.parent.resolve() / path.name  # noqa: PTH112
+
+
 def walk(folder: Path) -> Iterator[tuple[Path, list[str]]]:
     """Each folder under `folder` with its files, in a fixed order and without hidden ones."""
 

@@ -11,7 +11,7 @@ from auditor.errors import InputError, UsageError
 from auditor.inputs import columns, shapes
 from auditor.inputs.cells import as_key
 from auditor.inputs.formats import first_bytes, read_table, reading
-from auditor.inputs.names import is_url, walk
+from auditor.inputs.names import absolute, is_url, walk
 from auditor.inputs.options import InputOptions
 from auditor.inputs.samples import Input
 from auditor.inputs.shapes import imagefolder, sidecars, webdataset
@@ -53,9 +53,7 @@ def _table(source: "Path | str | DataFrame", options: InputOptions, limits: Limi
         return frame_table(source)
     if is_url(str(source)):
         raise InputError(f"{source} is a URL, and URLs are not fetched. Download it first.")
-    path = Path(source).expanduser()
-    # Not resolved to the end: a link into a cache of blobs has its images beside the link.
-    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    path = absolute(Path(source))
     if path.is_dir():
         return _folder_table(path, options, limits)
     if webdataset.is_shard(first_bytes(path)):

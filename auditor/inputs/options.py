@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from auditor.config import Frozen
+from auditor.inputs.names import absolute
 
 NO_COLUMN = "none"
 """As `id_column`: number the rows, whatever columns they have."""
@@ -32,7 +33,7 @@ class InputOptions(Frozen):
     @field_validator("images", "questions")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
-        return path.expanduser().resolve() if path else None
+        return absolute(path) if path else None
 
     @field_validator("encoding")
     @classmethod

@@ -93,6 +93,8 @@ def _rows(source: TextFile, separator: str) -> Iterator[GridRow]:
             broken = len(lines.taken) > 1 and _swallowed_a_row(cells, separator)
         except csv.Error:
             broken = True
+        if lines.taken[0][1].strip() == "```":
+            continue  # The end of a code fence that was copied along with the table.
         error = None
         if broken:
             lines.keep_first()

@@ -15,12 +15,13 @@ from auditor.inputs.table import Record, Table
 from auditor.records import ImageSource
 
 _SIGNATURE = re.compile(rb"\xff\xd8|\x89PNG|RIFF|GIF8|BM....\0|II[*+]\0|MM\0[*+]|....ftyp", re.DOTALL)
-_BASE64 = re.compile(r"data:image/[\w.+-]+;base64,|(/9j/|_9j_|iVBOR|UklGR|R0lGOD|Qk|SUkq|TU0A|AAAA)[\w+/-]{48}", re.A)
+_BASE64 = re.compile(r"(data:image/[\w.+-]+;base64,)|[\w+/-]{48}", re.ASCII)
 _CHUNK = 2**20
 
 
 def is_base64_image(cell: Any) -> bool:
-    return isinstance(cell, str) and _BASE64.match(cell) is not None and "." not in cell[-6:]
+    start = _BASE64.match(cell) if isinstance(cell, str) else None
+    return start is not None and "." not in cell[-6:] and bool(start[1] or _SIGNATURE.match(from_base64(start[0])))
 
 
 def embedded_image(cell: Any) -> tuple[str, bytes] | None:

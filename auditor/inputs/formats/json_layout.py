@@ -8,7 +8,7 @@ from typing import Any
 
 from auditor.errors import InputError
 from auditor.inputs import columns
-from auditor.inputs.formats.json_rows import as_record, item_records, line_records, stream_records
+from auditor.inputs.formats.json_rows import NOT_DATA, as_record, item_records, line_records, stream_records
 from auditor.inputs.formats.json_stream import JsonSyntaxError, items_under, open_cursor
 from auditor.inputs.formats.text import TextFile
 from auditor.inputs.options import InputOptions
@@ -45,6 +45,8 @@ def _layout(source: TextFile, options: InputOptions) -> Layout:
     except JsonSyntaxError:
         if _has_whole_lines(source):
             return lines
+        if next(source.lines())[1].startswith(NOT_DATA):
+            raise InputError(f"{source.path.name} starts with a comment or a code fence. Remove it.") from None
         raise
     rows: Layout = lines if one_line else ("JSON objects", "table", partial(stream_records, source))
     return rows if more else _document(source, outline, options) or rows
@@ -52,8 +54,20 @@ def _layout(source: TextFile, options: InputOptions) -> Layout:
 
 def _has_whole_lines(source: TextFile) -> bool:
     """Whether a file whose first value is broken is JSONL all the same."""
-    starts = [line[0] for _, line in islice(source.lines(), 20) if line.strip()]
-    return starts.count("{") > len(starts) / 2 and any(r.error is None for r in islice(line_records(source), 20))
+    if _named_as_lines(source) and not _is_indented(source):
+        return True
+    starts = [line[0] for _, line in islice(source.lines(), 20) if line.strip() and not line.startswith(NOT_DATA)]
+    return starts.count("{") > max(1, len(starts) / 2) and any(
+        r.error is None for r in islice(line_records(source), 20)
+    )
+
+
+def _named_as_lines(source: TextFile) -> bool:
+    return any(suffix.lower() in _LINE_SUFFIXES for suffix in source.path.suffixes)
+
+
+def _is_indented(source: TextFile) -> bool:
+    return any(line.strip() == "{" for _, line in islice(source.lines(), 20))
 
 
 def _document(source: TextFile, outline: dict[str, Any], options: InputOptions) -> Layout | None:
@@ -75,17 +89,17 @@ def _document(source: TextFile, outline: dict[str, Any], options: InputOptions) 
 
 
 def _is_row(source: TextFile, outline: dict[str, Any], options: InputOptions) -> bool:
-    if _LINE_SUFFIXES & {suffix.lower() for suffix in source.path.suffixes} or any(k in outline for k in _ROW_KEYS):
+    if _named_as_lines(source) or any(k in outline for k in _ROW_KEYS):
         return True
     texts = [key for key, value in outline.items() if not (isinstance(value, list) and dict in map(type, value))]
     # A long map may well have images called "photo" and "text".
-    return len(outline) < _KEYS_OUTLINED and bool(_role_keys(texts, options)[0]) and _has_one_list_at_most(outline)
+    return len(outline) < _KEYS_OUTLINED and bool(_role_keys(texts, options)[0]) and not _wraps_rows(outline)
 
 
-def _has_one_list_at_most(outline: dict[str, Any]) -> bool:
-    """False for a wrapper such as {"description": "...", "data": [{"image": ..., "caption": ...}]}."""
+def _wraps_rows(outline: dict[str, Any]) -> bool:
+    """As in {"description": "...", "data": [{"image": ..., "caption": ...}]}."""
     rows = (value[0] for value in outline.values() if isinstance(value, list) and value and isinstance(value[0], dict))
-    return not any(columns.candidates("caption", row) and columns.candidates("image", row) for row in rows)
+    return any(columns.candidates("caption", row) and columns.candidates("image", row) for row in rows)
 
 
 def _is_columnar(outline: dict[str, Any], options: InputOptions) -> bool:

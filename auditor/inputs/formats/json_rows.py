@@ -9,14 +9,14 @@ from auditor.inputs.formats.json_stream import decode_value, open_cursor, skip_s
 from auditor.inputs.formats.text import BAD_BYTE, TextFile
 from auditor.inputs.table import Record, clip
 
-_NOT_DATA = ("//", "#", "```")
+NOT_DATA = ("//", "#", "```")
 
 
 def line_records(source: TextFile) -> Iterator[Record]:
     """JSONL. Lines stand alone, so a broken one fails only itself."""
     for number, line in source.lines():
         place, text = f"line {number}", line.strip()
-        if not text or text.startswith(_NOT_DATA):
+        if not text or text.startswith(NOT_DATA):
             continue
         try:
             values = _values(text, source.limits.json_depth)
