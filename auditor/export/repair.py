@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from auditor.claims.lexicon import is_plural_only
 from auditor.export import references, tidying
 from auditor.export.coordination import is_alternative
 from auditor.export.draft import Draft, read_draft
@@ -114,19 +115,32 @@ def _finished(text: str, draft: Draft, safe: list[Row], found: list[Row], reason
     if not any(map(draft.stands, safe)):
         if not lost:
             return Repair.nothing(text, f"{reasons} {_NOTHING_LEFT}")
-        return Repair(_restated(lost), (Edit(0, len(text), text, _restated(lost), reasons),))
+        restated = f"There {_restated(text, lost)}"
+        return Repair(restated, (Edit(0, len(text), text, restated, reasons),))
     edits = list(edits_of(text, draft.words))
     if lost:
-        kept = apply(text, edits)
-        joint = "" if kept[-1:].isspace() else " " if kept.rstrip('"”*)').endswith((".", "!", "?")) else ". "
-        edits.append(Edit(len(text), len(text), "", joint + _restated(lost), "Supported, and lost with other words."))
+        added = f"{_opening_after(apply(text, edits))} {_restated(text, lost)}"
+        edits.append(Edit(len(text), len(text), "", added, "Supported, and lost with other words."))
     return Repair(apply(text, edits), tuple(edits))
 
 
-def _restated(claims: list[Row]) -> str:
-    """One sentence for the supported objects whose own sentences had to go."""
+def _opening_after(kept: str) -> str:
+    if kept.endswith((",", ";", ":")):
+        return " there"
+    return "There" if kept[-1:].isspace() else " There" if kept.rstrip('"”*)').endswith((".", "!", "?")) else ". There"
+
+
+def _restated(text: str, claims: list[Row]) -> str:
+    """What follows "there" in a sentence for the supported objects whose own sentences had to go."""
     by_class = {claim["label"]: claim for claim in reversed(claims)}
     chosen = sorted(by_class.values(), key=lambda claim: claim["start"])
-    *others, last = (claim["statement"] for claim in chosen)
+    *others, last = (_as_typed(text, claim) for claim in chosen)
     things = f"{', '.join(others)} and {last}" if others else last
-    return f"There {'are' if chosen[0]['plural'] else 'is'} {things}."
+    many = chosen[0]["plural"] or is_plural_only(chosen[0]["subject"])
+    return f"{'are' if many else 'is'} {things}."
+
+
+def _as_typed(text: str, claim: Row) -> str:
+    """The claim's statement, with the capitals of a word such as "SUV"."""
+    typed = text[claim["start"] : claim["end"]]
+    return claim["statement"].replace(typed.lower(), typed) if typed[:2].isupper() else claim["statement"]

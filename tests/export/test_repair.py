@@ -1,34 +1,13 @@
 import json
 import random
 import re
-from dataclasses import asdict
-from functools import cache
 
 import pytest
 
-from auditor.claims import Parser
 from auditor.claims.lexicon import singular
 from auditor.export.edits import apply
-from auditor.export.reading import DependencyReader
 from auditor.export.repair import repair
-
-PARSER = Parser()
-READER = cache(DependencyReader())
-
-
-@cache
-def parse(text):
-    return PARSER.parse([text])[0]
-
-
-def rows(text, is_false):
-    """The real parser's claims as a run stores them."""
-    found = []
-    for index, claim in enumerate(parse(text).claims):
-        verdict = "unverifiable" if claim.kind == "context" else "unsupported" if is_false(claim) else "supported"
-        mentions = [{"start": start, "end": end} for start, end in claim.mentions]
-        found.append(asdict(claim) | {"claim": index, "verdict": verdict, "mentions": mentions, "reason": "Not seen."})
-    return found
+from tests.export.builders import READER, rows
 
 
 def repaired(marked):
@@ -70,6 +49,8 @@ def repaired(marked):
         ("A dog is [running] in the background.", "A dog is in the background."),
         ("A girl holds two bottles of [beer].", "A girl holds two bottles."),
         ("A bus waits near a [car], which is red.", "A bus waits."),
+        ("A [man] is washing an SUV.", "There is an SUV."),
+        ("A [man] is holding scissors.", "There are scissors."),
         ("A young man is riding a [horse].", "There is a young man."),
         ("A [man] is riding a horse.", "There is a horse."),
         ("The [sink] is white, and a towel hangs on a wall.", "A towel hangs on a wall."),
