@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from auditor.claims.context import topic_of
 from auditor.claims.drafts import Draft, Firsts
 from auditor.claims.lexicon import attribute_predicate, noun_phrase
-from auditor.claims.scene import Description, Mention, Scene
+from auditor.claims.relations import action_draft
+from auditor.claims.scene import Description, Link, Mention, Scene
 from auditor.claims.tokens import Word, at, joined
 from auditor.claims.vocabulary import COLORS, NO_CLAIM, noun_is
 from auditor.claims.wordlists import words
@@ -37,7 +38,7 @@ def _can_be_seen(word: Word, mention: Mention) -> bool:
         return False
     if word.tag == "NOUN" and (noun_is(word.text, "abstract") or noun_is(word.text, "picture")):
         return False
-    return not re.match(r"well-|.*-(looking|like|style|themed)$", word.text)
+    return not re.match(r"well-|different |.*[- ](looking|like|style|themed|related)$", word.text)
 
 
 def _values(description: Description) -> Iterator[Word]:
@@ -46,9 +47,9 @@ def _values(description: Description) -> Iterator[Word]:
         before = at(run, index - 1)
         if word.text in words("grammar", "shades") and at(run, index + 1).text in COLORS:
             continue
-        if before.text in words("grammar", "shades") and word.text in COLORS:
-            yield joined([before, word], "ADJ")
-        elif before.tag == "ADV" and word.text in ("lit", "colored", "coloured"):
+        if (before.text in words("grammar", "shades") and word.text in COLORS) or (
+            before.tag == "ADV" and word.text in ("lit", "colored", "coloured")
+        ):
             yield joined([before, word], "ADJ")
         elif before.text not in words("grammar", "softeners") and _can_be_seen(word, description.mention):
             yield word
@@ -60,14 +61,29 @@ def _adjectives(description: Description, first: Mention) -> Iterator[Draft]:
     hedged = description.hedged or any(word.tag == "HEDGE" for word in description.words)
     colors = [word.text for word in values if attribute_predicate(word.text) == "color"]
     for word in values:
+        if word.form == "ing" and first.noun.animate and not either:
+            yield _action(word, description, first)
+            continue
         # A black and white dog is neither a black dog nor a white one.
         said = " and ".join(colors[:4]) if word.text in colors[:4] and not either else word.text
         claim = Claim(
             "attribute", subject, attribute_predicate(word.text), word.text, description.negated, hedged, *word.span,
-            plural=many, statement=noun_phrase(subject, many, said),
+            plural=many, statement=_statement(subject, many, said),
         )  # fmt: skip
         choice = ("attribute", values[0].start) if either else None
         yield Draft(claim, first, choice=choice)
+
+
+def _action(word: Word, description: Description, first: Mention) -> Draft:
+    """A sleeping dog is a dog sleeping."""
+    link = Link(description.mention, None, word.lemma, word.text, word.span, description.negated, description.hedged)
+    return action_draft(link, first)
+
+
+def _statement(subject: str, many: bool, said: str) -> str:
+    if said in words("adjectives", "predicative"):
+        return f"{noun_phrase(subject, many)} that {'are' if many else 'is'} {said}"
+    return noun_phrase(subject, many, said)
 
 
 def _positions(description: Description, first: Mention) -> Iterator[Draft]:

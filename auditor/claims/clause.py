@@ -1,11 +1,14 @@
 """The state of a sentence as it is read from left to right, and how its noun phrases are taken in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from auditor.claims.phrases import Item, NounPhrase, VerbPhrase
-from auditor.claims.scene import Link, Mention, Remark, Scene
+from auditor.claims.phrases import Item, NounPhrase, is_finite
+from auditor.claims.scene import Description, Link, Mention, Remark, Scene, any_alive
 from auditor.claims.tokens import EDGE, Word
 from auditor.claims.vocabulary import is_animate, noun_is
+from auditor.claims.wordlists import words
+from auditor.records import Span
 
 _LONGEST_LIST = 24
 
@@ -66,61 +69,75 @@ class Clause:
             )
             self.scene.links.append(link)
 
-    def remark(self, mentions: list[Mention], topic: str, first: Word, last: Word, negated: bool = False) -> None:
+    def remark(self, mentions: list[Mention], topic: str, span: Span, negated: bool = False) -> None:
         about = next((mention for mention in mentions if mention.real), None)
-        hedged = self.hedged or self.mood == "imagined"
-        self.scene.remarks.append(Remark(about, topic, (first.start, last.end), negated, hedged))
+        self.scene.remarks.append(Remark(about, topic, span, negated, self.hedged or self.mood == "imagined"))
 
-    def take_nouns(self, sources: list[Mention] | None = None, denied: bool = False) -> list[Mention]:
-        """Takes a noun phrase and those listed with it. `sources` is None for a subject."""
-        phrases, alternatives = self._take_list(sources)
+    def describe(self, mentions: list[Mention], said: list[Word], negated: bool) -> None:
+        imagined = bool(self.mood)
+        self.scene.descriptions += [Description(mention, said, negated, self.hedged, imagined) for mention in mentions]
+
+    def take_nouns(
+        self,
+        sources: list[Mention] | None = None,
+        denied: bool = False,
+        avoid: Sequence[Mention] = (),
+        alone: bool = False,
+    ) -> list[Mention]:
+        """Takes a noun phrase and, unless `alone`, those listed with it. `sources` is None for a subject."""
+        phrases, conjunction = self._take_list(sources, 1 if alone else _LONGEST_LIST)
+        alternatives = conjunction in ("or", "nor", "/", "and / or")
+        if phrases[0].has("neither") and phrases[0].definite:
+            # "Neither the stove nor the oven is on" denies the verb, and may leave both there.
+            self.mood = "imagined"
         mentions: list[Mention] = []
         choice = len(self.scene.mentions) + 1
         for phrase in phrases:
-            absent = phrase.denied or phrase.has("no", "neither") or phrase.head == "nobody" or _is_zero(phrase)
             # "No cats or dogs" denies both, and "no cats and a dog" only the first.
-            denied = absent or (
-                denied and (phrase is phrases[0] or alternatives or not phrase.determiners or phrase.has("any"))
-            )
-            for mention in self._mention(phrase, sources or []):
-                if mention.phrase is phrase:
-                    self._colour(mention, denied, choice if alternatives and not denied else None)
-                mentions.append(mention)
+            bare = conjunction and (phrase.has("any") or not (phrase.determiners or phrase.number))
+            shared = phrase is phrases[0] or alternatives or bool(bare)
+            denied = phrase.absent or (denied and shared)
+            found = self._mention(phrase, [*(sources or ()), *avoid])
+            self._mark(found, phrase, denied, choice if alternatives and not denied else None)
+            mentions += found
         return mentions
 
     def _mention(self, phrase: NounPhrase, avoid: list[Mention]) -> list[Mention]:
         owners = self._mention(phrase.owner, []) if phrase.owner else []
-        for owner in owners:
-            self._colour(owner, False, None)
+        if phrase.owner:
+            self._mark(owners, phrase.owner, False, None)
         mentions = self.scene.mention(phrase, avoid)
         if phrase.possessive and owners and mentions:
             self.link(Link(owners[0], mentions[0], "have", "with", phrase.possessive.span))
         return mentions
 
-    def _colour(self, mention: Mention, denied: bool, choice: int | None) -> None:
-        phrase = mention.phrase
-        mention.negated, mention.hedged, mention.choice = denied, self.hedged, choice
-        specific = phrase.definite or (phrase.has("a", "an") and any(found.noun.animate for found in self.agents))
-        mention.imagined = self.mood == "imagined" or (self.mood == "intended" and not specific)
-        # "No other people" and "not many cars" say that there are some.
-        if denied and (phrase.has("other", "more", "many", "much", "all", "additional", "every") or mention.source):
-            mention.imagined = True
+    def _mark(self, mentions: list[Mention], phrase: NounPhrase, denied: bool, choice: int | None) -> None:
+        """Gives a new mention the clause's mood. What a pronoun points at keeps its own."""
+        for mention in (found for found in mentions if found.phrase is phrase):
+            mention.negated, mention.hedged = denied, self.hedged
+            rival = any(found.choice == self.choice for found in self.scene.mentions[-4:-1])
+            mention.choice = choice or (self.choice if rival and not (phrase.definite or denied) else None)
+            # The ball that someone is "about to hit" is there. The birds that a feeder is "to attract" are not.
+            specific = phrase.definite or (not mention.noun.plural and any_alive(self.agents))
+            mention.imagined = self.mood == "imagined" or (self.mood == "intended" and not specific)
+            # "No other people" and "not many cars" say that there are some.
+            mention.imagined |= denied and (phrase.has(*words("grammar", "not_none")) or mention.source is not None)
 
-    def _take_list(self, sources: list[Mention] | None) -> tuple[list[NounPhrase], bool]:
+    def _take_list(self, sources: list[Mention] | None, longest: int) -> tuple[list[NounPhrase], str]:
+        """The phrases, and the last conjunction between them."""
         first = self.take()
         assert isinstance(first, NounPhrase)
-        phrases, alternatives, ahead = [first], False, 0
-        kept = 1
-        while len(phrases) < _LONGEST_LIST and (step := self._next_in_list(ahead)):
+        phrases, joiner, ahead, kept = [first], "", 0, 1
+        while len(phrases) < longest and (step := self._next_in_list(ahead)):
             ahead, phrase, conjunction = step
             if self._starts_anew(phrases[-1], phrase, ahead, sources):
                 break
             phrases.append(phrase)
             # Commas alone make a list only where it runs to the end: otherwise "a dog, a terrier, sits".
             if conjunction or self.peek(ahead).tag in ("EDGE", "BREAK"):
-                alternatives |= conjunction in ("or", "nor", "/", "and / or")
+                joiner = conjunction or joiner
                 self.place, ahead, kept = self.place + ahead, 0, len(phrases)
-        return phrases[:kept], alternatives
+        return phrases[:kept], joiner
 
     def _next_in_list(self, ahead: int) -> tuple[int, NounPhrase, str] | None:
         start, conjunction = ahead, ""
@@ -137,9 +154,9 @@ class Clause:
         after, comma = self.peek(ahead), self.peek(ahead - 2).text == ","
         if not self.opened:
             return sources is not None and comma
-        if isinstance(after, VerbPhrase) and after.finite and (self.finite or self.peek(ahead - 3).text == ","):
+        if is_finite(after) and (self.finite or self.peek(ahead - 3).text == ","):
             return True
-        if not phrase.nouns or noun_is(before.head, "picture"):
+        if not phrase.nouns or noun_is(before.head, "picture") or phrase.has("neither"):
             return True
         if not sources:
             return False
@@ -151,7 +168,3 @@ class Clause:
         return (goes_on and bool(phrase.determiners) and self.tie == "place") or (
             comma and noun_is(before.head, "scenes")
         )
-
-
-def _is_zero(phrase: NounPhrase) -> bool:
-    return phrase.number is not None and phrase.number.lemma == "0"

@@ -1,5 +1,6 @@
 """Context claims, which pixels cannot establish, and text claims, which quote the image."""
 
+import re
 from collections.abc import Iterator
 
 from auditor.claims.drafts import Draft, Firsts
@@ -16,12 +17,14 @@ def topic_of(modifier: Word, mention: Mention) -> str | None:
     """The topic of a modifier that cannot be seen."""
     noun = mention.noun
     if modifier.tag == "NAME":
-        return "place" if modifier.lemma == "place" else "name"
+        return modifier.lemma if modifier.lemma in ("place", "time") else "name"
     if (noun.person or noun.subject == "skin") and modifier.text in _OF_PEOPLE:
         return _OF_PEOPLE[modifier.text]
     if noun.subject in ("skin", "complexion") and modifier.text in ("dark", "light", "fair", "pale", "olive", "tan"):
         return "ethnicity"
-    parts = (modifier.text, *modifier.text.split("-"))
+    if re.search(r"(year|month)s?[ -]old$", modifier.text):
+        return "age"
+    parts = (modifier.text, *re.split("[ -]", modifier.text))
     topic = next((found for part in parts if (found := TRAITS.get(part) or CONDITIONS.get(part))), None)
     if topic is None and modifier.text != "police":
         topic = (

@@ -1,7 +1,7 @@
 """Count claims. A number is the count of all such things in the image only if the caption names no more of them."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from typing import Literal
 
 from auditor.claims.drafts import Draft, Firsts
@@ -11,31 +11,45 @@ from auditor.claims.tokens import Word, joined
 from auditor.claims.vocabulary import noun_is
 from auditor.records import Claim
 
+_REACH = 50
 Bound = Literal["exactly", "at least", "at most", "about"]
 _BOUNDS: dict[str, Bound] = {"exactly": "exactly", "at least": "at least", "at most": "at most", "about": "about"}
 
 
 def count_claims(scene: Scene, firsts: Firsts) -> Iterator[Draft]:
-    introduced = [mention for mention in firsts if _adds_more(mention)]
-    by_thing = Counter(firsts[mention] for mention in introduced)
-    by_label = Counter(mention.noun.label for mention in introduced)
-    owned = {
-        link.target
-        for link in scene.links
-        if link.predicate == "have" and link.source.real and not noun_is(link.source.noun.subject, "scenes")
-    }
+    alike = _alike(firsts)
+    parts = {link.target for link in scene.links if link.predicate == "have" and _is_part(link.target)}
+    exact: dict[Mention, int] = {}
     for mention, first in firsts.items():
         number = _number(mention)
         if number is None or mention.imagined:
             continue
-        noun = mention.noun
-        named = by_label[noun.label] if noun.label and not noun.narrower else by_thing[first]
-        more = named > _adds_more(mention) and not _is_total(mention, first)
-        bound = _BOUNDS[number.form]
-        if more or _is_some(mention) or (mention in owned and noun_is(noun.subject, "body")):
-            bound = "at least"
-        if bound != "at least" or (int(number.lemma) > 1 and number.form in ("exactly", "at least", "about")):
+        value, others = int(number.lemma), alike[_kind(mention, first)]
+        more = not mention.phrase.total and any(_adds_to(other, mention) for other in others[:_REACH])
+        bound = "at least" if more or _is_some(mention) or mention in parts else _BOUNDS[number.form]
+        if bound == "exactly":
+            exact[first] = value
+        # "At least one" is the object claim, and "two of them" follows from "five dogs".
+        if bound != "at least" or (value > exact.get(first, 1) and number.form != "at most"):
             yield _draft(mention, first, number, bound)
+
+
+def _is_part(mention: Mention | None) -> bool:
+    """The "two ears" of one cat are not all the ears in the image."""
+    return mention is not None and noun_is(mention.noun.subject, "body")
+
+
+def _kind(mention: Mention, first: Mention) -> Hashable:
+    """A man adds to "two people", but a person need not add to "two men"."""
+    return mention.noun.label if mention.noun.label and not mention.noun.narrower else first
+
+
+def _alike(firsts: Firsts) -> dict[Hashable, list[Mention]]:
+    alike: dict[Hashable, list[Mention]] = defaultdict(list)
+    for mention, first in firsts.items():
+        for key in (first, mention.noun.label):
+            alike[key].append(mention)
+    return alike
 
 
 def _number(mention: Mention) -> Word | None:
@@ -43,19 +57,26 @@ def _number(mention: Mention) -> Word | None:
     if phrase.number is None or not phrase.number.lemma:
         both = [word for word in phrase.determiners if word.text == "both"]
         return joined(both, "NUM", "2", "exactly") if both and phrase.nouns and mention.noun.plural else None
-    # "A 747 jet" and "a 1950 car" have no count.
-    agrees = phrase.number.lemma == "1" or not phrase.has("a", "an") or mention.noun.word.text != mention.noun.subject
-    return phrase.number if agrees and int(phrase.number.lemma) < 1000 else None
+    # "A 747 jet" and "1950 cars" have no count.
+    value = int(phrase.number.lemma)
+    agrees = value == 1 or mention.noun.plural or phrase.unit is not None
+    return phrase.number if agrees and 0 <= value < 1000 else None
 
 
-def _adds_more(mention: Mention) -> bool:
-    """Whether a mention brings in things of its own, and does not point back."""
-    phrase = mention.phrase
-    return mention.source is None and (not phrase.definite or phrase.has("other")) and not mention.imagined
-
-
-def _is_total(mention: Mention, first: Mention) -> bool:
-    return mention.phrase.total or (mention is first and mention.phrase.definite)
+def _adds_to(other: Mention, counted: Mention) -> bool:
+    """Whether another mention may bring in more such things than those counted."""
+    phrase, number = other.phrase, counted.phrase.number
+    if other is counted or other.imagined or other.restates:
+        return False
+    if phrase.has("another", "other", "more", "additional"):
+        return not phrase.definite and other.source is None
+    bare = not phrase.determiners and not phrase.number and other.noun.subject == counted.noun.subject
+    if phrase.definite or phrase.partial or (bare and other.sentence > counted.sentence):
+        return False
+    if phrase.number and number and other.sentence != counted.sentence:
+        # A later "one woman" is one of the two, and a later "two women" says it again.
+        return phrase.number.lemma not in (number.lemma, "1")
+    return True
 
 
 def _is_some(mention: Mention) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from auditor.claims.lexicon import singular
+from auditor.claims.lexicon import NUMBERS, singular
 from auditor.claims.wordlists import words
 from auditor.records import Span
 
@@ -11,24 +11,31 @@ Found = tuple[Span, Span]
 """The text itself, and the text with its quotation marks."""
 
 _QUOTED = re.compile(
-    r"""(?<!\w)"([^"\n]{1,300})" | [“„]([^“”\n]{1,300})[”“"] | «([^»\n]{1,300})» | `([^`\n]{1,300})`
+    r"""(?<!\w)"([^"\n]{1,300})" | [“„]([^“”\n]{1,300})[”“"] | «([^»\n]{1,300})» | ``([^`\n]{1,300}?)''
+    | `([^`\n]{1,300})`
     | (?<![\w'])(?:‘|'(?!s\b|\d0s|n'|\s))((?:[^'\n]|'(?=\w)){1,300})'(?!\w)""",
     re.VERBOSE,
 )
 _AMOUNT = re.compile(
-    r"[$£€¥]\s?\d+(?:[.,]\d+)* | (?<![\w.,])\d{1,9}(?:[.,]\d+)?\s?(?:[%¢€]|(?:percent|dollars|euros|cents)\b)",
+    r"""[$£€¥]\s?\d+(?:[.,]\d+)*
+    | (?<![\w.,])\d{1,9}(?:[.,]\d+)?\s?(?:[%¢€]|(?:percent|dollars|euros|cents)\b)""",
     re.VERBOSE,
 )
 _NUMBERED = re.compile(
-    r"(?:\b(?:numbers?|no\.|route|platform|gate)\s{1,3}\#?|(?<!\w)\#)([A-Z]?\d+[A-Z]?)\b", re.IGNORECASE
+    rf"""(?:\b(?:numbers?|no\.|route|platform|gate)\s{{1,3}}\#?|(?<![\w&])\#)
+    ([A-Z]?\d+[A-Z]?|(?<=number\s)(?:{"|".join(NUMBERS)})(?![\w-]))\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_BEFORE_SIGN = re.compile(r"\b(?!STOP\b)[A-Z]{3,20}(?: [A-Z]{2,20}){0,4}(?= (?:sign|banner|label|logo|sticker)s?\b)")
+_CAPITALS = re.compile(
+    r"\b(?!STOP sign)[A-Z]{3,20}(?: [A-Z]{2,20}){0,4}(?= (?:(?:sign|banner|label|logo|sticker)s?|written|printed)\b)"
+)
+_VERBS = "|".join(sorted(words("lettering", "verbs")))
 _CUE = re.compile(
-    rf"\b(?:(?P<verb>{'|'.join(sorted(words('lettering', 'verbs')))})(?: out)?|(?:the|with) (?P<noun>words?|letters?|text|phrase))"
+    rf"\b(?:(?P<verb>{_VERBS})(?: out)?|(?:the|with) (?P<noun>words?|letters?|text|phrase))"
     r"\b[:,]? {1,3}(?=\w)",
     re.IGNORECASE,
 )
-_RUN = re.compile(r"\w+(?:[-'&.:]\w+)*(?: \w+(?:[-'&.:]\w+)*){0,7}")
+_RUN = re.compile(r"\w+(?:[-'&.:]\w+)*%?(?: [$£€]?\w+(?:[-'&.:]\w+)*%?){0,7}")
 _REACH = 80
 """How many characters away a cue may be."""
 
@@ -78,7 +85,7 @@ def _carries(word: str) -> bool:
 
 def _unquoted(text: str) -> Iterator[Found]:
     spans = [span for cue in _CUE.finditer(text) if (span := _after_cue(text, cue))]
-    spans += [found.span() for pattern in (_AMOUNT, _BEFORE_SIGN) for found in pattern.finditer(text)]
+    spans += [found.span() for pattern in (_AMOUNT, _CAPITALS) for found in pattern.finditer(text)]
     spans += [found.span(1) for found in _NUMBERED.finditer(text)]
     return ((span, span) for span in spans)
 
@@ -106,7 +113,12 @@ def _is_said_by_a_sign(before: list[str], first: str) -> bool:
 
 def _length(found: list[str], single: bool) -> int:
     """How many of the words after a cue are the text. Capitals mark its end where it has them."""
-    stop = next((i for i, word in enumerate(found) if word in words("lettering", "stops")), len(found))
+    following = [*found[1:], ""]
+    ends = (
+        word in words("lettering", "stops") and not (word == "and" and after.istitle())
+        for word, after in zip(found, following, strict=True)
+    )
+    stop = next((index for index, end in enumerate(ends) if end), len(found))
     if found[0].islower():
         return 1 if single else stop
     return max(index + 1 for index, word in enumerate(found[: max(stop, 1)]) if not word.islower())

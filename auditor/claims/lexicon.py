@@ -83,7 +83,9 @@ def _singular_word(word: str) -> str:
         return _SINGULARS[word]
     if word.endswith("men") and word not in ("ramen", "specimen", "abdomen"):
         return word[:-3] + "man"
-    if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "ous")):
+    if _listed(word, "plural_in_us"):
+        return word[:-1]
+    if len(word) < 3 or not word.endswith("s") or word.endswith(("ss", "us")):
         return word
     if is_plural_only(word) or _listed(word, "singular_in_s"):
         return word
@@ -97,7 +99,7 @@ def _singular_word(word: str) -> str:
 
 
 def article(phrase: str) -> str:
-    """ "a" or "an", by the sound that a phrase starts with."""
+    """Either "a" or "an", by the sound that a phrase starts with."""
     first = phrase.lower().partition(" ")[0]
     if first in words("inflection", "takes_an"):
         return "an"
@@ -108,6 +110,8 @@ def article(phrase: str) -> str:
 def noun_phrase(noun: str, many: bool = False, modifier: str = "") -> str:
     """A singular noun as a statement has it: "a dog", "red cars", "grass", "an orange cat"."""
     phrase = f"{modifier} {plural(noun) if many else noun}".strip()
+    if phrase in words("inflection", "unique"):
+        return f"the {phrase}"
     bare = many or is_mass(noun) or is_plural_only(noun) or singular(noun) != noun
     return phrase if bare else f"{article(phrase)} {phrase}"
 

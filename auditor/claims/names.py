@@ -1,11 +1,13 @@
 """Finds proper names. Capitals mean nothing in a heading, or in a caption that is all capitals."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 
 from auditor.claims.tokens import Word, at, joined
-from auditor.claims.vocabulary import PREPOSITIONS, TAGS, TRAITS, is_listed, is_thing
+from auditor.claims.vocabulary import TRAITS, is_function_word, is_listed, is_thing
 from auditor.claims.wordlists import words
 
+_LONGEST = 6
 _TOPICS = {"PERSON": "person", "GPE": "place", "LOC": "place", "FAC": "place", "DATE": "time", "EVENT": "event"}
 
 
@@ -14,41 +16,46 @@ def capitals_matter(sentence: list[Word]) -> bool:
     if all(word.typed.isupper() for word in plain):
         return False
     capitalised = [word for word in plain if word.typed[0].isupper()]
-    small = [word for word in plain if word.typed[0].islower() and word.text not in TAGS | PREPOSITIONS]
-    return bool(small) or 2 * sum(is_listed(word.text) for word in capitalised) < len(capitalised)
+    small = [word for word in plain if word.typed[0].islower() and not is_function_word(word.text)]
+    common = sum(is_listed(word.text) or is_function_word(word.text) for word in capitalised)
+    return bool(small) or 2 * common < len(capitalised)
 
 
-def may_be_a_name(word: Word) -> bool:
+def _is_capitalised(word: Word) -> bool:
     common = word.text in words("context", "common") or word.text.removesuffix("s") in words("context", "common")
-    function = word.text in TAGS or word.text in PREPOSITIONS
-    return word.typed.istitle() and not common and not function and word.tag != "QUOTE" or _is_mixed(word.typed)
-
-
-def _is_mixed(typed: str) -> bool:
-    return typed.startswith("Mc") and typed[2:].istitle()
+    titled = (word.typed[0].isupper() and not word.typed.isupper()) or (len(word.typed) == 1 and word.typed.isupper())
+    return titled and not common and not is_function_word(word.text) and word.tag not in ("QUOTE", "NUM")
 
 
 def join_names(sentence: list[Word], entities: Mapping[int, str], capitals: bool) -> list[Word]:
     """`entities` has the recogniser's label for each word that has one, by the word's start."""
     result, index = [], 0
     while index < len(sentence):
-        end = index
-        while capitals and end < len(sentence) and may_be_a_name(sentence[end]) and sentence[end].tag != "NUM":
-            end += 1
-        if end > index and _is_name(sentence, index, end, entities):
-            result.append(joined(sentence[index:end], "NAME", _topic(sentence[index:end], entities)))
-            index = end
-            continue
-        word = sentence[index]
-        known = word.text in words("context", "places") and word.tag != "QUOTE"
-        result.append(joined([word], "NAME", "place") if known else word)
-        index += 1
+        ahead = sentence[index : index + _LONGEST]
+        run = list(takewhile(_is_capitalised, ahead)) if capitals else []
+        if not (run and _is_name(sentence, index, index + len(run), entities)):
+            run = _uncapitalised_name(ahead, at(sentence, index - 1), entities)
+        result.append(joined(run, "NAME", _topic(run, entities)) if run else sentence[index])
+        index += len(run) or 1
     return result
+
+
+def _uncapitalised_name(ahead: list[Word], before: Word, entities: Mapping[int, str]) -> list[Word]:
+    """Many captioners write no capitals. The recogniser takes rare nouns for names, so one word is not enough."""
+    if ahead[0].text in words("context", "places") and ahead[0].tag != "QUOTE":
+        return ahead[:1]
+    run = list(takewhile(lambda word: _is_recognised(word, entities), ahead))
+    return run if len(run) > 1 and before.tag not in ("DET", "ADJ", "NUM") else []
+
+
+def _is_recognised(word: Word, entities: Mapping[int, str]) -> bool:
+    unknown = word.tag == "NOUN" and word.penn.startswith("NNP") and not is_listed(word.text)
+    return unknown and entities.get(word.start) in ("PERSON", "GPE")
 
 
 def _is_name(sentence: list[Word], start: int, end: int, entities: Mapping[int, str]) -> bool:
     run = sentence[start:end]
-    if is_thing(" ".join(word.text for word in run)) or run[0].text in TRAITS:
+    if is_thing(" ".join(word.text for word in run)) or any(word.text in TRAITS for word in run):
         return False
     if at(sentence, start - 1).text in ("named", "called"):
         return True

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from auditor.claims.lexicon import COCO_NOUNS, coco_label, is_narrower, is_plural_only, singular
+from auditor.claims.lexicon import COCO_NOUNS, coco_label, is_narrower, is_plural_only, plural, singular
 from auditor.claims.phrases import NounPhrase
 from auditor.claims.tokens import Word, joined
 from auditor.claims.vocabulary import (
     ADJECTIVES,
+    COLORS,
     CONDITIONS,
     MATERIALS,
     NO_CLAIM,
@@ -21,6 +22,7 @@ from auditor.claims.vocabulary import (
 from auditor.claims.wordlists import words
 
 Role = Literal["thing", "picture", "activity", "abstract"]
+_NOT_ALIVE = words("nouns", "imitations") | words("nouns", "machines")
 
 
 @dataclass(slots=True)
@@ -50,21 +52,25 @@ def read_noun(phrase: NounPhrase) -> Noun:
         return _named(phrase)
     modifiers, name = _split(phrase)
     word = joined(name, "NOUN")
-    subject = singular(word.text)
-    many = (
-        subject != word.text or phrase.several or bool(phrase.number and phrase.number.lemma != "1" and not phrase.unit)
-    )
-    noun = Noun(subject, word, _role(phrase, name), many, modifiers=modifiers)
-    head = singular(name[-1].text)
+    subject, head = singular(word.text), singular(name[-1].text)
+    noun = Noun(subject, word, _role(phrase, name), _is_many(phrase, word.text), modifiers=modifiers)
     if head in ROLES or subject in ROLES or (head == "worker" and len(name) > 1):
         noun.topic = ROLES.get(subject) or ROLES.get(head, "job")
         noun.subject, noun.role, noun.label = "person", "thing", "person"
-        noun.plural = many or head in ("family", "staff", "police")
+        noun.plural |= head in ("family", "staff", "police")
     elif head in CONDITIONS or noun_is(head, "times"):
         noun.role, noun.topic = "abstract", CONDITIONS.get(head, "time")
     elif noun.role == "thing":
         _label(noun, phrase, head)
     return noun
+
+
+def _is_many(phrase: NounPhrase, name: str) -> bool:
+    number = phrase.number.lemma if phrase.number and not phrase.unit else None
+    if number == "1" or (phrase.has("a", "an") and singular(name) == name):
+        return False
+    unchanging = plural(name) == name and is_animate(name) and phrase.has("some", "several", "many", "multiple", "no")
+    return singular(name) != name or phrase.several or number is not None or unchanging
 
 
 def _named(phrase: NounPhrase) -> Noun:
@@ -76,16 +82,7 @@ def _named(phrase: NounPhrase) -> Noun:
         noun.subject, noun.role, noun.label = "person", "thing", "person"
     elif name.lemma == "person":
         noun.topic = "name"
-    if noun.role == "abstract" and last in (
-        "tower",
-        "bridge",
-        "building",
-        "statue",
-        "castle",
-        "river",
-        "lake",
-        "beach",
-    ):
+    if noun.role == "abstract" and noun_is(last, "landmarks"):
         noun.subject, noun.role = last, "thing"
     return noun
 
@@ -96,19 +93,24 @@ def _split(phrase: NounPhrase) -> tuple[list[Word], list[Word]]:
     # "Pizza slices" are pizza.
     if len(name) > 1 and noun_is(name[-1].text, "units") and name[-2].text in COCO_NOUNS:
         phrase.unit = name.pop()
-    if len(name) > 1 and name[-1].text in ("scene", "setting", "view") and is_thing(name[-2].text):
+    if len(name) > 1 and name[-1].text in words("nouns", "wrappers") and is_thing(name[-2].text):
         name.pop()
-    while len(name) > 1 and (len(name) > 3 or _describes(name[0], name[1:])):
+    while len(name) > 1 and (len(name) > 3 or any(map(_is_unseen, name[:-1])) or _describes(name[0], name[1:])):
         modifiers.append(name.pop(0))
     if modifiers and len(name) == 1 and _completes(modifiers[-1], name[0]):
         name.insert(0, modifiers.pop())
     return modifiers, name
 
 
+def _is_unseen(word: Word) -> bool:
+    """Such a word must not reach a model as part of a name."""
+    return word.text in TRAITS or word.text in CONDITIONS or ROLES.get(word.text) in words("context", "sensitive")
+
+
 def _describes(first: Word, rest: list[Word]) -> bool:
     if first.text in words("nouns", "imitations") or noun_is(rest[-1].text, "vague"):
         return False
-    if any(first.text in found for found in (MATERIALS, ADJECTIVES, NO_CLAIM, TRAITS, CONDITIONS, ROLES)):
+    if any(first.text in found for found in (MATERIALS, ADJECTIVES, NO_CLAIM)):
         return True
     if singular(rest[-1].text) in ROLES or singular(rest[-1].text) in ("player", "worker", "rider"):
         return first.text in ("male", "female")
@@ -129,7 +131,14 @@ def _role(phrase: NounPhrase, name: list[Word]) -> Role:
     if head in words("nouns", "activities") or (head in words("nouns", "sports") and bare):
         return "activity"
     if head in words("nouns", "picture"):
+        return "thing" if phrase.hung or any(word.text == "framed" for word in phrase.modifiers) else "picture"
+    if head == "camera" and phrase.has("the") and len(name) == 1 and not phrase.modifiers:
+        # "The camera" is the one that took the picture. One that is in it was "a camera" first.
         return "picture"
+    if head == "light" and bare and len(name) == 1:
+        return "abstract"
+    if head in words("nouns", "marks") and any(word.text in COLORS for word in phrase.modifiers):
+        return "thing"
     if head in words("nouns", "vague"):
         return "thing" if len(name) > 1 else "activity" if head in ("game", "match") else "abstract"
     if is_thing(head) or head in ("couple", "crowd"):
@@ -148,9 +157,7 @@ def _label(noun: Noun, phrase: NounPhrase, head: str) -> None:
         noun.subject, noun.label = "person", "person"
     elif noun.subject in COCO_NOUNS:
         noun.label, noun.narrower = coco_label(noun.subject), is_narrower(noun.subject)
-    elif (
-        first not in words("nouns", "imitations") and is_person(head) and first not in ("record", "dvd", "cd", "music")
-    ):
+    elif is_person(head) and noun.subject not in words("nouns", "fixed") and first not in _NOT_ALIVE:
         noun.label, noun.narrower = "person", True
     if is_plural_only(noun.subject):
         noun.plural = noun.subject == "cattle"

@@ -29,13 +29,14 @@ def first_mentions(scene: Scene) -> Firsts:
 
 def _open_choices(scene: Scene) -> set[int | None]:
     """An "or" is a claim only if each alternative is new and can be checked. Else it may hold through that one."""
-    closed, seen = set(), set()
+    sizes = Counter(mention.choice for mention in scene.mentions)
+    closed, seen = {choice for choice, size in sizes.items() if size == 1}, set()
     for mention in scene.mentions:
         if not mention.real or mention.noun.subject in seen:
             closed.add(mention.choice)
         if mention.real and not mention.negated:
             seen.add(mention.noun.subject)
-    return {mention.choice for mention in scene.mentions} - closed | {None}
+    return set(sizes) - closed | {None}
 
 
 def _names(mention: Mention) -> list[str]:
@@ -53,7 +54,7 @@ def _names(mention: Mention) -> list[str]:
 def _earlier(mention: Mention, known: dict[str, Mention]) -> Mention | None:
     noun = mention.noun
     names = [noun.subject, *([noun.label] if noun.label and not noun.narrower else [])]
-    if mention.phrase.definite:
+    if mention.phrase.has("the", "this", "that", "these", "those") and not noun.topic:
         names += [f"the {name}" for name in names]
     found = (known[name] for name in names if name in known)
     return next(
@@ -84,35 +85,37 @@ def _claim(mention: Mention, statement: str, narrower: bool, spans: list[tuple[i
 
 def _absences(scene: Scene, firsts: Firsts) -> Iterator[Draft]:
     """What is denied is the whole description: "no red cars" and "a man without a hat" leave room for cars and hats."""
+    ties = _ties(scene)
+    places = {said.mention: word.lemma for said in scene.descriptions for word in said.words if word.tag == "PLACE"}
+    present = {first.noun.subject for first in firsts.values()}
+    for mention in filter(_is_plain_denial, scene.mentions):
+        noun, described = mention.noun, visible_words(mention)
+        if described is None:
+            continue
+        statement = _tied(mention, noun_phrase(noun.subject, noun.plural, described), ties.get(mention))
+        statement += f" at the {places[mention]} of the image" if mention in places else ""
+        restricted = statement != noun_phrase(noun.subject, noun.plural)
+        # "The dog is not visible", of a dog that the caption also shows, only means hidden.
+        if restricted or not (mention.phrase.definite and noun.subject in present):
+            spans = [noun.word.span] if mention.phrase.nouns else []
+            yield Draft(_claim(mention, statement, noun.narrower or restricted, spans), mention)
+
+
+def _is_plain_denial(mention: Mention) -> bool:
+    """There may be people where there are "no doctors", and dogs where there are "not two dogs"."""
+    number = mention.phrase.number
+    return (
+        mention.negated and mention.real and not mention.noun.topic and (number is None or number.lemma in ("0", "1"))
+    )
+
+
+def _ties(scene: Scene) -> dict[Mention, Link]:
     ties: dict[Mention, Link] = {}
     for link in scene.links:
         if link.source.real and (link.target is None or link.target.noun.role == "thing"):
-            for end in (link.source, link.target):
-                if end is not None:
-                    ties.setdefault(end, link)
-    placed = {
-        found.mention: found.words[0] for found in scene.descriptions if found.words and found.words[0].tag == "PLACE"
-    }
-    present = Counter(first.noun.subject for first in firsts.values())
-    for mention in scene.mentions:
-        if (
-            not (mention.negated and mention.real)
-            or mention.noun.topic
-            or mention.phrase.number
-            and mention.phrase.number.lemma not in ("0", "1")
-        ):
-            continue
-        described = visible_words(mention)
-        if described is None:
-            continue
-        plain = noun_phrase(mention.noun.subject, mention.noun.plural)
-        statement = _tied(mention, noun_phrase(mention.noun.subject, mention.noun.plural, described), ties.get(mention))
-        if mention in placed:
-            statement += f" at the {placed[mention].lemma} of the image"
-        if statement == plain and mention.phrase.definite and present[mention.noun.subject]:
-            continue
-        spans = [mention.noun.word.span] if mention.phrase.nouns else []
-        yield Draft(_claim(mention, statement, mention.noun.narrower or statement != plain, spans), mention)
+            ties.setdefault(link.source, link)
+            ties.setdefault(link.target or link.source, link)
+    return ties
 
 
 def _tied(mention: Mention, phrase: str, link: Link | None) -> str:

@@ -16,6 +16,7 @@ from auditor.claims.objects import first_mentions, object_claims
 from auditor.claims.phrases import chunk
 from auditor.claims.relations import relation_claims
 from auditor.claims.scene import Scene
+from auditor.claims.senses import settle_senses
 from auditor.claims.sentences import read_sentence
 from auditor.claims.tokens import Word, split
 from auditor.records import Claim, ParsedCaption, Span
@@ -71,6 +72,7 @@ def _claims(text: str, sentences: list[list[Word]]) -> tuple[Claim, ...]:
     scene = Scene()
     for sentence in sentences:
         read_sentence(scene, chunk(sentence))
+    settle_senses(scene, sentences)
     firsts = first_mentions(scene)
     return number(chain(*(build(scene, firsts) for build in _BUILDERS), remark_claims(scene, firsts, text)))
 

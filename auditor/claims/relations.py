@@ -14,18 +14,18 @@ def relation_claims(scene: Scene, firsts: Firsts) -> Iterator[Draft]:
         if source is None or link.source is link.target:
             continue
         if link.target is None:
-            yield _action(link, source)
+            yield action_draft(link, source)
         elif target := firsts.get(link.target):
             yield _relation(link, source, target, link.target.noun.plural)
 
 
-def _action(link: Link, source: Mention) -> Draft:
+def action_draft(link: Link, source: Mention) -> Draft:
     subject, many = source.noun.subject, link.source.noun.plural
     claim = Claim(
         "action", subject, "does", link.predicate, link.negated, link.hedged, *link.span,
         plural=many, statement=f"{noun_phrase(subject, many)} {link.wording}",
     )  # fmt: skip
-    return Draft(claim, source, choice=link.choice and ("link", link.choice))
+    return Draft(claim, source, choice=link.choice and ("link", link.choice), detail=link.wording)
 
 
 def _relation(link: Link, source: Mention, target: Mention, several: bool) -> Draft:

@@ -8,6 +8,7 @@ from auditor.claims.tokens import Word
 from auditor.claims.vocabulary import noun_is
 from auditor.records import Span
 
+_THEY = ("they", "them", "their")
 _REACH = 40
 """How many mentions back a pronoun can point."""
 
@@ -25,6 +26,9 @@ class Mention:
     """For "one of them" or "another": the mention that has the noun."""
     topical: bool = False
     """Whether it was the subject of a clause."""
+    restates: bool = False
+    """Whether it says what an earlier thing is: "they are two dogs"."""
+    sentence: int = 0
 
     @property
     def real(self) -> bool:
@@ -75,56 +79,75 @@ class Scene:
     remarks: list[Remark] = field(default_factory=list)
     pair: list[Mention] = field(default_factory=list)
     """The latest subject, where it was "a man and a woman"."""
+    sentence: int = 0
+    """The number of the sentence being read."""
 
     def mention(self, phrase: NounPhrase, avoid: list[Mention]) -> list[Mention]:
         """What a phrase refers to. A pronoun does not point at `avoid`, the other end of its own relation."""
         if phrase.nouns:
-            self.mentions.append(Mention(read_noun(phrase), phrase))
-            return self.mentions[-1:]
+            return self._add(read_noun(phrase), phrase)
         if phrase.pronoun and phrase.pronoun.text != "others" and not phrase.partial:
             return self.antecedents(phrase.pronoun, avoid) or self._unnamed_person(phrase, phrase.pronoun)
         if phrase.has("no") and phrase.number:
             return self._add_person(phrase, phrase.number)
-        if phrase.has("this", "that", "neither", "either") or phrase.possessive:
+        # Digits alone are a year or a label, not some of the things before.
+        digits = phrase.number is not None and phrase.number.text[0].isdigit() and not phrase.partial
+        if phrase.has("this", "that", "neither", "either") or phrase.possessive or digits:
             return []
         return self._some_of(phrase)
 
     def antecedents(self, pronoun: Word, avoid: list[Mention]) -> list[Mention]:
-        if pronoun.text in ("they", "them", "their") and self.pair and not set(self.pair) & set(avoid):
+        if pronoun.text in _THEY and self.pair and not set(self.pair) & set(avoid):
             return self.pair
-        fitting = [found for found in self._recent() if found not in avoid and _agrees(pronoun.text, found)]
+        fitting = [found for found in self.recent() if found not in avoid and _agrees(pronoun.text, found)]
+        if pronoun.text in _THEY:
+            fitting = [found for found in fitting if found.noun.plural] or fitting
         return ([found for found in fitting[:4] if found.topical] or fitting)[:1]
 
-    def _recent(self) -> list[Mention]:
+    def recent(self) -> list[Mention]:
         return [found for found in self.mentions[: -_REACH - 1 : -1] if found.real and not found.negated]
 
     def _unnamed_person(self, phrase: NounPhrase, pronoun: Word) -> list[Mention]:
         return self._add_person(phrase, pronoun) if pronoun.text in ("he", "she") else []
 
     def _add_person(self, phrase: NounPhrase, word: Word) -> list[Mention]:
-        self.mentions.append(Mention(Noun("person", word, label="person"), phrase))
+        return self._add(Noun("person", word, label="person"), phrase)
+
+    def _add(self, noun: Noun, phrase: NounPhrase, source: Mention | None = None) -> list[Mention]:
+        self.mentions.append(Mention(noun, phrase, source=source, sentence=self.sentence))
         return self.mentions[-1:]
 
     def _some_of(self, phrase: NounPhrase) -> list[Mention]:
-        recent = [found for found in self._recent() if found.source is None]
-        several = [found for found in recent if found.noun.plural or found.phrase.number]
-        source = next(iter([found for found in several[:3] if found.topical] or several), None)
-        if source is None and phrase.has("another", "other"):
-            source = next((found for found in recent if found.topical), None)
+        source = self._whole(phrase)
         if source is None:
             return []
-        many = phrase.number.lemma != "1" if phrase.number else not phrase.has("another", "the", "a", "each")
+        many = phrase.number.lemma != "1" if phrase.number else not phrase.has("another", "the", "a", "an", "each")
         phrase.partial = True
-        noun = replace(source.noun, plural=many, modifiers=phrase.modifiers, topic=None)
-        self.mentions.append(Mention(noun, phrase, source=source))
-        return self.mentions[-1:]
+        return self._add(replace(source.noun, plural=many, modifiers=phrase.modifiers, topic=None), phrase, source)
+
+    def _whole(self, phrase: NounPhrase) -> Mention | None:
+        """What "one" or "some of them" is taken from: a plural of this sentence, or else an earlier subject."""
+        recent = [found for found in self.recent() if found.source is None]
+        several = [found for found in recent if found.noun.plural or found.phrase.number]
+        near = [found for found in several if found.sentence == self.sentence]
+        topical = [found for found in near or several[:3] if found.topical and not (near and phrase.partial)]
+        single = [found for found in recent if found.topical and phrase.has("another", "other")]
+        return next(iter(topical or several or single), None)
 
 
 def _agrees(pronoun: str, mention: Mention) -> bool:
     noun = mention.noun
-    if pronoun in ("they", "them", "their"):
+    if pronoun in _THEY:
         return noun.plural or (noun.person and pronoun != "them") or noun.subject in ("couple", "crowd")
     if pronoun in ("it", "its"):
         return not noun.plural and not noun.person
     other = {"he": "female", "him": "female", "his": "female", "she": "male", "her": "male"}.get(pronoun)
     return other is not None and noun.animate and not noun.plural and not noun_is(noun.word.text, other)
+
+
+def any_alive(mentions: list[Mention]) -> bool:
+    return any(mention.noun.animate for mention in mentions)
+
+
+def any_listed(mentions: list[Mention], key: str) -> bool:
+    return any(noun_is(mention.noun.subject, key) for mention in mentions)

@@ -1,16 +1,22 @@
 """Reads one sentence from left to right into the scene."""
 
+from collections.abc import Callable
+
+from auditor.claims.attachment import nearest
 from auditor.claims.clause import Clause
-from auditor.claims.phrases import Item, NounPhrase, VerbPhrase
-from auditor.claims.prepositions import nearest, read_place, read_preposition, settle_fronted
-from auditor.claims.scene import Mention, Scene
+from auditor.claims.phrases import Item, NounPhrase, VerbPhrase, is_finite
+from auditor.claims.places import read_place, settle_fronted
+from auditor.claims.prepositions import read_preposition
+from auditor.claims.presenting import deny, read_adjectives
+from auditor.claims.scene import Mention, Scene, any_alive, any_listed
 from auditor.claims.tokens import Word
-from auditor.claims.verbs import deny, read_adjectives, read_verb
+from auditor.claims.verbs import read_verb
 from auditor.claims.vocabulary import noun_is
 from auditor.claims.wordlists import words
 
 
 def read_sentence(scene: Scene, items: list[Item]) -> None:
+    scene.sentence += 1
     clause = Clause(scene, items, mood="imagined" if items[-1].text == "?" else "")
     while clause.place < len(items):
         item = clause.peek()
@@ -23,7 +29,8 @@ def read_sentence(scene: Scene, items: list[Item]) -> None:
             read_verb(clause, item)
         else:
             clause.take()
-            _READERS.get(item.tag, _ignore)(clause, item)
+            if item.tag in _READERS:
+                _READERS[item.tag](clause, item)
 
 
 def _read_noun_phrase(clause: Clause, phrase: NounPhrase) -> None:
@@ -31,12 +38,12 @@ def _read_noun_phrase(clause: Clause, phrase: NounPhrase) -> None:
     floating = not phrase.nouns and not phrase.pronoun and phrase.has("all", "both", "each") and before.tag == "NP"
     if floating:
         clause.take()
-    elif before.tag == "NP" and after.tag == "VP" and clause.last and not phrase.pronoun:
+    elif before.tag == "NP" and is_finite(after) and clause.last:
         _read_contact_clause(clause)
     elif before.tag == "NP":
-        clause.last = clause.take_nouns([])
+        clause.hosts, clause.last = clause.last, clause.take_nouns([])
     else:
-        if before.tag in ("CONJ", "COMMA") and isinstance(after, VerbPhrase) and after.finite:
+        if before.tag in ("CONJ", "COMMA") and is_finite(after):
             clause.restart()
         clause.set_subjects(clause.take_nouns([] if clause.opened else None, denied=before.tag == "NEG"))
         if any(subject.real for subject in clause.subjects):
@@ -44,7 +51,7 @@ def _read_noun_phrase(clause: Clause, phrase: NounPhrase) -> None:
 
 
 def _read_contact_clause(clause: Clause) -> None:
-    """ "The bed the cat is lying on" is read as "the cat is lying on the bed"."""
+    """Reads "the bed the cat is lying on" as "the cat is lying on the bed"."""
     earlier = clause.peek(-1)
     if clause.peek(2).tag == "PREP" and clause.peek(3).tag in ("EDGE", "BREAK"):
         clause.items.insert(clause.place + 3, earlier)
@@ -63,10 +70,12 @@ def _read_quote(clause: Clause, word: Word) -> None:
     carriers = clause.agents if verb else clause.last[-1:]
     if carriers and noun_is(carriers[0].noun.subject, "lettering"):
         carriers = _carriers_of_lettering(clause, carriers[0])
-    spoken = verb is not None and verb.verb.lemma in ("say", "shout", "yell") and any(c.noun.animate for c in carriers)
+    elif not any_listed(carriers, "carriers") and any_listed(clause.hosts, "carriers"):
+        carriers = clause.hosts
+    spoken = verb is not None and verb.verb.lemma in ("say", "shout", "yell") and any_alive(carriers)
     denied = (verb is not None and verb.negated) or any(found.negated for found in clause.last[-1:])
     if not clause.mood:
-        clause.remark(carriers, "speech" if spoken else "reads", word, word, denied)
+        clause.remark(carriers, "speech" if spoken else "reads", word.span, denied)
     clause.last, clause.hosts, clause.opened = [], carriers, True
 
 
@@ -90,16 +99,24 @@ def _read_subordinator(clause: Clause, word: Word) -> None:
 
 
 def _read_conjunction(clause: Clause, word: Word) -> None:
-    following = clause.peek(1)
-    starts_clause = clause.peek().tag == "THERE" or (
-        isinstance(following, VerbPhrase) and following.finite and clause.peek().tag == "NP"
-    )
-    if word.text == "but" or (starts_clause and clause.peek(-2).tag == "COMMA"):
+    following, after = clause.peek(), clause.peek(1)
+    has_subject = following.tag == "THERE" or (following.tag == "NP" and is_finite(after))
+    if word.text == "but" or (has_subject and clause.peek(-2).tag == "COMMA"):
         clause.mood, clause.hedged = "", False
+    clause.hedged &= not is_finite(following)
     clause.choice = None
-    if word.text == "or" and clause.scene.links and clause.peek().tag in ("VP", "PREP"):
-        latest = clause.scene.links[-1]
-        clause.choice = latest.choice = latest.choice or -word.start
+    if word.text == "or" and following.tag in ("VP", "PREP"):
+        _open_choice(clause, -word.start)
+
+
+def _open_choice(clause: Clause, choice: int) -> None:
+    """Makes alternatives of what was just said and what comes next: "sitting on a chair or lying on a bed"."""
+    latest = next((link for link in clause.scene.links[-1:] if link.source in clause.agents + clause.hosts), None)
+    clause.choice = (latest and latest.choice) or choice
+    if latest:
+        latest.choice = clause.choice
+        if latest.target in clause.last and latest.target and not latest.target.phrase.definite:
+            latest.target.choice = clause.choice
 
 
 def _read_comma(clause: Clause, word: Word) -> None:
@@ -139,15 +156,13 @@ def _read_there(clause: Clause, word: Word) -> None:
 
 
 def _read_adverb(clause: Clause, word: Word) -> None:
-    if word.text in words("adjectives", "absent"):
+    if word.text in words("grammar", "habitual"):
+        clause.mood = "imagined"
+    elif word.text in words("adjectives", "absent"):
         deny(clause, clause.agents)
 
 
-def _ignore(clause: Clause, word: Word) -> None:
-    """A word that only its neighbours look at."""
-
-
-_READERS = {
+_READERS: dict[str, Callable[[Clause, Word], None]] = {
     "PREP": read_preposition,
     "PLACE": read_place,
     "QUOTE": _read_quote,

@@ -6,7 +6,7 @@ import spacy
 from spacy.tokens import Doc
 
 from auditor.claims.joining import join
-from auditor.claims.names import capitals_matter, join_names, may_be_a_name
+from auditor.claims.names import capitals_matter, join_names
 from auditor.claims.tagging import classify, mend
 from auditor.claims.tokens import Word
 from auditor.claims.vocabulary import Dictionary, is_listed
@@ -27,8 +27,8 @@ class Tagger:
             raise ModelError(f"{folder} is not a usable English spaCy pipeline: {error}") from error
         if self._nlp.lang != "en":
             raise ModelError(f"The spaCy pipeline in {folder} is not for English.")
-        others = frozenset(index["adj"]) | frozenset(index["adv"])
-        self.dictionary = Dictionary(frozenset(index["noun"]), frozenset(index["verb"]), others, irregular)
+        nouns, verbs, adjectives, adverbs = (frozenset(index[part]) for part in ("noun", "verb", "adj", "adv"))
+        self.dictionary = Dictionary(nouns, verbs, adjectives, adverbs, irregular)
 
     def tag(self, sentences: list[list[Word]]) -> list[list[Word]]:
         """One caption's sentences, with their words classed and their set phrases joined."""
@@ -52,13 +52,13 @@ class Tagger:
                 doc = step(doc)
             for (word, _), token in zip(words, doc, strict=True):
                 word.penn = token.tag_
-            if self._nlp.has_pipe("ner") and any(cased and _is_proper(word) for word, cased in words):
+            if self._nlp.has_pipe("ner") and any(_is_proper(word) for word, _ in words):
                 doc = self._nlp.get_pipe("ner")(doc)
             return {word.start: token.ent_type_ for (word, _), token in zip(words, doc, strict=True) if token.ent_type}
 
 
 def _is_proper(word: Word) -> bool:
-    return may_be_a_name(word) and word.penn.startswith("NNP")
+    return word.penn.startswith("NNP") and (word.typed.istitle() or not is_listed(word.text))
 
 
 def _shown(word: Word, cased: bool) -> str:

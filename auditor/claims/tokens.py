@@ -14,7 +14,7 @@ _MARKUP = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _TOKEN = re.compile(
-    r"""\d+(?:[.,:]\d+)+ | (?:[a-z]\.)+[a-z]\b | '(?:s|re|m|ve|ll|d)\b | (?<=s)'(?=\s)
+    r"""\d+(?:[.,:]\d+)+ | w/(?=\s) | (?:[a-z]\.)+[a-z]\b | '(?:s|re|m|ve|ll|d)\b | (?<=s)'(?=\s)
     | [^\W_]+(?:[-'][^\W_]+)* | [.!?]+ | [,;:()&/|—–\n-]""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -48,6 +48,10 @@ class Word:
 
 
 EDGE = Word("", 0, 0, "EDGE")
+"""Stands before a sentence's first word and after its last."""
+
+Match = tuple[Word, int] | None
+"""A joined word, and how many words it stands for."""
 
 
 def at(sentence: list[Word], index: int) -> Word:

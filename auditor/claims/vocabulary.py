@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from auditor.claims.lexicon import ATTRIBUTES, COCO_NOUNS, coco_label, singular
+from auditor.claims.lexicon import ATTRIBUTES, COCO_NOUNS, GEOMETRY, coco_label, singular
 from auditor.claims.wordlists import groups, table, words
 
 TAGS = groups(table("grammar")["tags"])
@@ -24,6 +24,9 @@ THINGS = COCO_NOUNS.union(
 ADJECTIVES = frozenset(word for key, found in ATTRIBUTES.items() if key != "material" for word in found) | {"wooden"}
 NO_CLAIM = words("adjectives", "opinions") | words("adjectives", "discourse")
 
+BESIDE = frozenset(GEOMETRY) - {"on", "in"}
+"""Where one thing is from another that does not hold it."""
+
 _ANIMAL_CLASSES = ("bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe")
 
 
@@ -35,6 +38,10 @@ def noun_is(noun: str, key: str) -> bool:
 
 def verb_is(lemma: str, key: str) -> bool:
     return lemma in words("verbs", key)
+
+
+def is_function_word(word: str) -> bool:
+    return word in TAGS or word in PREPOSITIONS
 
 
 def is_thing(noun: str) -> bool:
@@ -61,11 +68,13 @@ class Dictionary:
 
     nouns: frozenset[str]
     verbs: frozenset[str]
-    others: frozenset[str]
+    adjectives: frozenset[str]
+    adverbs: frozenset[str]
     irregular: Mapping[str, list[str]]
 
     def has(self, word: str) -> bool:
-        return self.is_noun(word) or word in self.others or is_listed(word) or self.verb(word) is not None
+        modifies = word in self.adjectives or word in self.adverbs
+        return modifies or self.is_noun(word) or is_listed(word) or self.verb(word) is not None
 
     def is_noun(self, word: str) -> bool:
         return word in self.nouns or singular(word) in self.nouns or is_thing(word)
