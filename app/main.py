@@ -1,0 +1,8 @@
+"""The script that Streamlit runs on every click. `server.serve` gives it its two arguments."""
+
+import sys
+
+from auditor.app.library import library_at
+from auditor.app.shell import show
+
+show(library_at(*sys.argv[1:]))
