@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-LIKENESS = (0.25, 0.85)
+LIKENESS = (0.25, 0.75)
 """The cosines that are drawn coldest and hottest."""
 OMISSION = (0.0, 20.0)
 """The same for a patch's term of MSD's coverage, in nats."""
