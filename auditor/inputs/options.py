@@ -26,7 +26,7 @@ class InputOptions(Frozen):
     sheet: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
-    limit: int | None = Field(None, gt=0)
+    limit: int | None = Field(default=None, gt=0)
     need_images: bool = True
     """False where only the text is used: a row then needs neither an image column nor an image file."""
 

@@ -20,14 +20,11 @@ def plain(image: Image.Image) -> Image.Image:
     """An RGB image with no metadata left, so that nothing downstream rotates it a second time."""
     turn = _turn(image)
     profile = image.info.get("icc_profile")
-    colours, alpha = _split_alpha(_eight_bit(image))
-    result = _srgb(colours, profile)
-    if alpha is not None:
-        page = Image.new("RGB", result.size, "white")
-        page.paste(result, mask=alpha)
-        result = page
+    result = _srgb(_over_white(_eight_bit(image)), profile)
     if turn is not None:
         result = result.transpose(turn)
+    if result is image:
+        result = image.copy()
     result.info = {}
     return result
 
@@ -60,19 +57,26 @@ def _white(mode: str, brightest: float) -> float:
     return next((top for top in usual if brightest <= top * 1.05), brightest)
 
 
-def _split_alpha(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:
+def _over_white(image: Image.Image) -> Image.Image:
     if not image.has_transparency_data:
-        return image, None
+        return image
     opaque = "L" if image.mode in ("L", "LA") else "RGB"
-    both = image if image.mode == opaque + "A" else image.convert(opaque + "A")
-    return both.convert(opaque), both.getchannel("A")
+    layer = _in_mode(image, opaque + "A")
+    page = Image.new(opaque, image.size, "white")
+    page.paste(layer, mask=layer)
+    return page
 
 
 def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if image.mode not in ("RGB", "L", "CMYK"):
         image = image.convert("RGB")
     converted = _through_profile(image, profile) if profile else None
-    return converted or image.convert("RGB")
+    return converted or _in_mode(image, "RGB")
+
+
+def _in_mode(image: Image.Image, mode: str) -> Image.Image:
+    """`convert` copies even when nothing changes, and a copy of the largest image is 600 MB."""
+    return image if image.mode == mode else image.convert(mode)
 
 
 def _through_profile(image: Image.Image, profile: bytes) -> Image.Image | None:

@@ -49,7 +49,7 @@ def jsonl(rows):
 
 
 def grid(rows):
-    return [list(rows[0]), *(list(row.values()) for row in rows)]
+    return [list(rows[0]), *([row[name] for name in rows[0]] for row in rows)]
 
 
 def delimited(cells, **dialect):

@@ -6,7 +6,7 @@ import unicodedata
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.inputs.builders import delimited, grid, jsonl, parquet, put_images, read, write, xlsx
@@ -41,7 +41,7 @@ rows = st.fixed_dictionaries(
         "id": texts,
         "image": st.sampled_from(["a.png", "é, b.png", "sub/c.png"]),
         "caption": texts,
-        "model": texts.map("m{}".format),
+        "model": texts.map("model-{}".format),
         "step": st.integers(-(10**12), 10**12),
         "score": st.integers(-999, 999).map(lambda number: number + 0.25),
         "kept": st.booleans(),
@@ -57,7 +57,7 @@ def images(tmp_path_factory):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@settings(max_examples=20, derandomize=True, deadline=None, database=None)
+@settings(max_examples=20, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(table=st.lists(rows, min_size=1, max_size=5, unique_by=lambda row: row["id"]))
 def test_a_table_reads_back_the_same(images, form, table):
     content = FORMS[form](table)

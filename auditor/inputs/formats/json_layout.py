@@ -81,25 +81,23 @@ def _document(source: TextFile, outline: dict[str, Any], options: InputOptions) 
         return "JSON", "coco-annotations", partial(_list_records, source, "annotations")
     if _is_columnar(outline, options):
         return "JSON columns", "table", partial(_column_records, source)
-    if _is_row(source, outline, options):
+    return _collection(source, outline, lists, options)
+
+
+def _collection(source: TextFile, outline: dict[str, Any], lists: list[str], options: InputOptions) -> Layout | None:
+    """A list of rows under one key, or a map from images. `lists` are the keys that hold a list of objects."""
+    # A list of whole rows beats a list of something else, such as licences, and a key such as "description".
+    of_rows = [key for key in lists if all(_role_keys(list(outline[key][0]), options))]
+    captions, _ = _role_keys([key for key in outline if key not in lists], options)
+    # A long map may well have an image called "text".
+    if captions and not of_rows and len(outline) < _KEYS_OUTLINED:
         return None
-    if lists and all(map(_WRAPPER.fullmatch, lists)) and len(lists) == 1:
-        return f"JSON list under {lists[0]!r}", "table", partial(_list_records, source, lists[0])
+    if _named_as_lines(source) or any(key in outline for key in _ROW_KEYS):
+        return None
+    wrappers = of_rows or lists
+    if len(wrappers) == 1 and _WRAPPER.fullmatch(wrappers[0]):
+        return f"JSON list under {wrappers[0]!r}", "table", partial(_list_records, source, wrappers[0])
     return "JSON", "json-map", partial(_map_records, source)
-
-
-def _is_row(source: TextFile, outline: dict[str, Any], options: InputOptions) -> bool:
-    if _named_as_lines(source) or any(k in outline for k in _ROW_KEYS):
-        return True
-    texts = [key for key, value in outline.items() if not (isinstance(value, list) and dict in map(type, value))]
-    # A long map may well have images called "photo" and "text".
-    return len(outline) < _KEYS_OUTLINED and bool(_role_keys(texts, options)[0]) and not _wraps_rows(outline)
-
-
-def _wraps_rows(outline: dict[str, Any]) -> bool:
-    """As in {"description": "...", "data": [{"image": ..., "caption": ...}]}."""
-    rows = (value[0] for value in outline.values() if isinstance(value, list) and value and isinstance(value[0], dict))
-    return any(columns.candidates("caption", row) and columns.candidates("image", row) for row in rows)
 
 
 def _is_columnar(outline: dict[str, Any], options: InputOptions) -> bool:

@@ -15,7 +15,7 @@ from auditor.inputs.members import open_binary
 # No decoder yields a lone surrogate, so one can stand for bytes that did not decode. Their row then fails alone.
 BAD_BYTE = "\udcff"
 _MARK_BAD_BYTES = "auditor.mark"
-codecs.register_error(_MARK_BAD_BYTES, lambda error: (BAD_BYTE, error.end))  # type: ignore[attr-defined]
+codecs.register_error(_MARK_BAD_BYTES, lambda error: (BAD_BYTE, error.end))
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

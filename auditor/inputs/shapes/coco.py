@@ -44,7 +44,7 @@ def with_file_names(table: Table, names: dict[str, str]) -> Table:
     """The annotations, each with its image's `file_name`. A full pass ends in an error if any has none."""
 
     def records() -> Iterator[Record]:
-        unknown = {}
+        unknown: dict[str, None] = {}
         for record in table.records():
             number = image_name(record.fields.get("image_id"))
             if number and number not in names:

@@ -34,7 +34,9 @@ def joined(table: Table, key: str, options: InputOptions, limits: Limits) -> Tab
     def records() -> Iterator[Record]:
         for record in table.records():
             question = questions.get(image_name(record.fields.get(key)), Question(None, {}))
-            yield replace(record, fields=question.fields | record.fields | {"image": question.image})
+            # A row that lacks its `text` must not get the question's in its place.
+            extra = {name: value for name, value in question.fields.items() if name not in table.names}
+            yield replace(record, fields=extra | record.fields | {"image": question.image})
 
     warning = f"{len(unanswered):,} of the {len(questions):,} rows of {path.name} have no answer: {listed(unanswered)}."
     return replace(

@@ -51,7 +51,7 @@ def test_nesting_up_to_the_limit_is_read(folder):
         json.dumps(ROWS)[:-1] + ",]",
         json.dumps(ROWS[:1]) + "\n" + json.dumps(ROWS[1:]),
         json.dumps({"0": ROWS[0], "1": ROWS[1]}),
-        json.dumps({"description": "Run 3", "results": ROWS}),
+        json.dumps({"description": "Run 3", "licenses": [{"id": 1}], "results": ROWS}),
         json.dumps({"image": ["a.png", "b.png"], "caption": ["A dog.", "A cat."]}),
         json.dumps({"a": [{"caption": "A dog."}], "b": [{"caption": "A cat."}]}),
         json.dumps({"a": "A dog.", "b.png": ["A cat."]}),

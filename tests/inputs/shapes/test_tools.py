@@ -97,6 +97,11 @@ def test_a_question_file_that_does_not_fit_is_refused(folder, questions, cause):
         read(write(folder / "t.jsonl", jsonl(ANSWERS)), questions=write(folder / "q.jsonl", jsonl(questions)))
 
 
+def test_a_question_never_stands_in_for_a_missing_answer(folder):
+    path = write(folder / "t.jsonl", jsonl([ANSWERS[0], {"question_id": 0}]))
+    assert read(path, questions=write(folder / "q.jsonl", jsonl(QUESTIONS)))[1].error == "the caption is empty"
+
+
 def test_questions_with_no_answer_are_listed(folder):
     questions = write(folder / "q.jsonl", jsonl(QUESTIONS))
     source = opened(write(folder / "t.jsonl", jsonl(ANSWERS[:1])), questions=questions)
