@@ -99,8 +99,10 @@ class Settings(Frozen):
     offline: bool = False
 
     def wants(self, metric: str) -> bool:
-        """Whether to compute a metric. Probes rest on claim verdicts, so asking for them asks for both."""
-        return self.metrics is None or metric in self.metrics or (metric == "claims" and "probes" in self.metrics)
+        """Whether to compute a metric. CHAIR and the probes rest on claim verdicts, and bring them along."""
+        if self.metrics is None or metric in self.metrics:
+            return True
+        return metric == "claims" and not {"chair", "probes"}.isdisjoint(self.metrics)
 
     def demands(self, metric: str) -> bool:
         """Whether the user asked for a metric by name."""

@@ -28,7 +28,6 @@ _TOUCH_AFTER_SECONDS = 600
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SCHEMA = """
 PRAGMA auto_vacuum = INCREMENTAL;
-PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, used INTEGER, checksum INTEGER, value BLOB);
 CREATE INDEX IF NOT EXISTS by_use ON entries (used);
 """
@@ -101,7 +100,10 @@ class EvidenceCache:
             path.parent.mkdir(parents=True, exist_ok=True)
             # The rollback journal, unlike WAL, also works where the cache is on a network file system.
             self._connection = sqlite3.connect(path, timeout=60, check_same_thread=False)
-            self._connection.executescript(_SCHEMA)
+            self._connection.execute("PRAGMA synchronous = OFF")
+            # Setting up writes, and a cache on a full disk must still be read.
+            if not self._connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'by_use'").fetchall():
+                self._connection.executescript(_SCHEMA)
         return self._connection
 
     def _recover(self, error: Exception) -> None:

@@ -85,6 +85,12 @@ class Evidence:
         """Frees what is held for the images in hand. The disk still has it."""
         self._recent = {key: value for key, value in self._recent.items() if key[-1] == BLANK.key}
 
+    def take_seconds(self) -> dict[str, float]:
+        """The time by stage since this was last called."""
+        seconds = dict(self.seconds)
+        self.seconds.clear()
+        return seconds
+
     @contextmanager
     def timed(self, stage: str) -> Iterator[None]:
         """Adds the time spent inside to `stage`, less that of the stages inside it."""

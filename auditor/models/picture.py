@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image
 
 from auditor.models import pixels
-from auditor.records import Box
 
 
 @dataclass(eq=False)
@@ -28,12 +27,8 @@ class Picture:
     def detector_input(self, side: int) -> np.ndarray:
         return self.prepared["detector"] if "detector" in self.prepared else pixels.detector_input(self.image, side)
 
-    def crop(self, box: Box) -> "Picture":
-        def load() -> Image.Image:
-            x0, y0, x1, y1 = (round(edge * side) for edge, side in zip(box, self.image.size * 2, strict=True))
-            return self.image.crop((x0, y0, max(x1, x0 + 1), max(y1, y0 + 1)))
-
-        return Picture(f"{self.key}:{','.join(f'{edge:.2f}' for edge in box)}", load)
+    def mirror(self) -> "Picture":
+        return Picture(f"{self.key}:mirror", lambda: self.image.transpose(Image.Transpose.FLIP_LEFT_RIGHT))
 
 
 BLANK = Picture("blank", lambda: Image.new("RGB", (pixels.TILE, pixels.TILE), (128, 128, 128)))

@@ -1,0 +1,71 @@
+"""Listing and fetching the models, and looking after the evidence cache."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from auditor.config import Settings
+from auditor.errors import ModelError, RunError
+
+
+@dataclass(frozen=True)
+class ModelState:
+    role: str
+    name: str
+    here: bool
+    """Whether it loads with no network."""
+    required: bool = True
+    problem: str | None = None
+
+
+def list_models(settings: Settings) -> Iterator[ModelState]:
+    """Each model that the settings use. Nothing is downloaded."""
+    return _states(settings.model_copy(update={"offline": True}))
+
+
+def fetch_models(settings: Settings) -> Iterator[ModelState]:
+    """Downloads each model that is not here yet. One that fails does not stop the others."""
+    return _states(settings.model_copy(update={"offline": False}))
+
+
+def _states(settings: Settings) -> Iterator[ModelState]:
+    from auditor.claims import pipeline
+    from auditor.engine.clip_scores import ClipStage
+    from auditor.models import hub
+    from auditor.models.device import Device
+    from auditor.models.reader import Reader
+
+    parser = settings.parser or pipeline.DEFAULT
+    yield _state("parser", parser, lambda: pipeline.fetch(settings.parser, settings.offline))
+    on_hub = {hub.DETECTOR: "detector", hub.JUDGE: "heatmaps", settings.judge: "judge", hub.WORDS: "words"}
+    for name, role in on_hub.items():
+        yield _state(role, name, partial(hub.locate, name, settings.offline))
+    yield ModelState("reader", Reader.identity().replace("@", " "), here=True)
+    problem = ClipStage(settings, Device(), None).unavailable()
+    yield ModelState("clip", f"{settings.clip} {settings.clip_weights}", not problem, required=False, problem=problem)
+
+
+def _state(role: str, name: str, locate: Callable[[], object]) -> ModelState:
+    try:
+        locate()
+    except ModelError as error:
+        return ModelState(role, name, here=False, problem=str(error))
+    return ModelState(role, name, here=True)
+
+
+def cache_usage(folder: Path) -> tuple[int, int]:
+    """The number of entries in the evidence cache, and its bytes on disk."""
+    from auditor.models.cache import EvidenceCache
+
+    return EvidenceCache(folder).usage()
+
+
+def clear_cache(folder: Path) -> None:
+    """Removes the cache's own file, and nothing else in the folder."""
+    from auditor.models.cache import EvidenceCache
+
+    try:
+        EvidenceCache(folder).clear()
+    except OSError as error:
+        raise RunError(f"Cannot clear the cache in {folder}: {error.strerror}.") from None

@@ -1,0 +1,99 @@
+"""The work before the models: decode and resize an image, and parse its captions. Worker processes can do it ahead."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+import numpy as np
+
+from auditor.claims import Parser
+from auditor.config import Limits
+from auditor.errors import RowError
+from auditor.inputs.images import decode
+from auditor.models import pixels
+from auditor.records import ParsedCaption
+
+
+@dataclass(frozen=True)
+class Recipe:
+    limits: Limits
+    parser: str | None
+    offline: bool
+    parse: bool
+    """False where no metric needs claims or content words."""
+    detector_side: int
+
+
+@dataclass(frozen=True)
+class Task:
+    data: bytes
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    size: tuple[int, int] = (0, 0)
+    inputs: dict[str, np.ndarray] = field(default_factory=dict)
+    captions: tuple[ParsedCaption | str, ...] = ()
+    error: str | None = None
+
+
+class Preparer:
+    def __init__(self, recipe: Recipe, workers: int) -> None:
+        self._recipe, self._workers = recipe, workers
+
+    def parse(self, texts: Iterable[str]) -> list[ParsedCaption]:
+        return _parser(self._recipe.parser, self._recipe.offline).parse(list(texts))
+
+    def prepare(self, tasks: Iterable[Task], ahead: int) -> Iterator[Prepared]:
+        """The results in order. Workers run up to `ahead` tasks in front of the caller, which bounds the memory."""
+        if not self._workers:
+            yield from (_prepare(self._recipe, task) for task in tasks)
+            return
+        waiting: deque[Future[Prepared]] = deque()
+        for task in tasks:
+            waiting.append(self._pool.submit(_prepare, self._recipe, task))
+            if len(waiting) > ahead:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+    @cached_property
+    def _pool(self) -> ProcessPoolExecutor:
+        # A fork would copy a process that holds CUDA and threads.
+        return ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), initializer=_start_worker)
+
+
+def _start_worker() -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """A pool's workers would otherwise outlive a parent that is killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+@cache
+def _parser(pipeline: str | None, offline: bool) -> Parser:
+    return Parser(pipeline, offline)
+
+
+def _prepare(recipe: Recipe, task: Task) -> Prepared:
+    try:
+        image = decode(task.data, recipe.limits)
+    except RowError as error:
+        return Prepared(error=str(error))
+    if not recipe.parse:
+        return Prepared(image.size, captions=task.texts)
+    inputs = {"tile": pixels.judge_tile(image), "detector": pixels.detector_input(image, recipe.detector_side)}
+    return Prepared(image.size, inputs, tuple(_parser(recipe.parser, recipe.offline).parse(list(task.texts))))

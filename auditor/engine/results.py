@@ -1,0 +1,95 @@
+"""What is known of one caption on one image, and how such results become a shard's tables."""
+
+import json
+import math
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+from auditor.config import Threshold
+from auditor.engine import chair_counts
+from auditor.records import Sample
+from auditor.store.schema import CAPTIONS, CLAIMS, PROBES, Tables
+from auditor.verdicts import CLAIM_INPUTS, decide_captions, decide_claims
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    """Rows for the three tables. They depend on the image and the text alone, so they carry no id and no verdict."""
+
+    columns: Row
+    claims: list[Row] = field(default_factory=list)
+    probes: list[Row] = field(default_factory=list)
+
+    @classmethod
+    def failure(cls, error: str) -> "Result":
+        return cls({"error": error})
+
+    @property
+    def failed(self) -> bool:
+        return "error" in self.columns
+
+    def finite(self) -> "Result":
+        """Itself, or a failure where a model gave a number that is not finite."""
+        numbers = [*self.columns.values(), *(v for claim in self.claims for v in (claim["features"] or {}).values())]
+        if all(math.isfinite(number) for number in numbers if isinstance(number, float)):
+            return self
+        return Result.failure("A model gave a number that is not finite. Try --precision fp32.")
+
+    def to_bytes(self) -> bytes:
+        return zlib.compress(json.dumps([self.columns, self.claims, self.probes]).encode(), 1)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Result":
+        return cls(*json.loads(zlib.decompress(data)))
+
+
+def tabulate(samples: Sequence[Sample], results: Sequence[Result]) -> Tables:
+    """The tables, with no verdict yet but `failed`."""
+    pairs = list(zip(samples, results, strict=True))
+    captions = [_identity(s) | r.columns | {"verdict": "failed" if r.failed else None} for s, r in pairs]
+    claims = [{"caption_id": s.id} | row for s, r in pairs for row in r.claims]
+    probes = [{"caption_id": s.id} | row for s, r in pairs for row in r.probes]
+    return Tables(*map(pa.Table.from_pylist, (captions, claims, probes), (CAPTIONS, CLAIMS, PROBES)))
+
+
+def with_verdicts(tables: Tables, thresholds: Mapping[str, Threshold], chair: bool) -> Tables:
+    decided = decide_claims(tables.claims.select([*CLAIM_INPUTS, "label", "mentions"]).to_pandas(), thresholds)
+    captions = tables.captions.select(["id", "error"]).to_pandas()
+    captions["verdict"] = decide_captions(captions, decided)
+    changed = ["verdict"]
+    if chair:
+        counts = chair_counts.from_verdicts(captions["id"].tolist(), decided).set_axis(captions.index)
+        captions = captions.join(counts.astype("Int32").where(captions["error"].isna()))
+        changed += list(counts)
+    return Tables(
+        _replaced(tables.captions, captions[changed]),
+        _replaced(tables.claims, decided[["support", "verdict", "reason"]]),
+        tables.probes,
+    )
+
+
+def _identity(sample: Sample) -> Row:
+    return {
+        "id": sample.id,
+        "image": sample.image.name,
+        "caption": sample.caption,
+        "caption_note": sample.note,
+        "row": sample.row,
+        "place": sample.place,
+        "image_path": sample.image.path,
+        "image_member": sample.image.member,
+    }
+
+
+def _replaced(table: pa.Table, columns: Any) -> pa.Table:
+    for name in columns:
+        column = table.schema.field(name)
+        values = pa.array(columns[name], from_pandas=True).cast(column.type)
+        table = table.set_column(table.schema.get_field_index(name), column, values)
+    return table

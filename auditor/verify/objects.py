@@ -1,0 +1,55 @@
+"""Is the thing there? The detector answers for COCO's classes, and the judge for every noun."""
+
+from dataclasses import replace
+
+from auditor.probes import rivals
+from auditor.verify.case import Asking, Case, Finding, Margin
+from auditor.verify.detections import CONFIDENT
+from auditor.verify.judging import clip, contested, impression
+from auditor.verify.quality import named
+
+_DOUBT = 0.0
+"""Objects are many, and a rival seldom changes their verdict, so only those that the judge denies get one."""
+_NEIGHBOURS = 8
+
+
+def verify(case: Case) -> Asking[Finding]:
+    claim = case.claim
+    features = (yield from impression(case)) | {"likeness": case.likeness}
+    if claim.label is None or (claim.negated and claim.narrower and case.found(case.index)):
+        # "No red cars" is not refuted by a car.
+        return (yield from contested(case, Finding("object.open", features), _DOUBT))
+    detector = case.scene.detections.log_odds(claim.label)
+    if claim.narrower:
+        # A detected person does not prove a woman, but where there is no person there is no woman.
+        finding = Finding("object.kind", features | {"detector": clip(detector, -10, 3)}, box=case.box(case.index))
+    else:
+        finding = Finding("object.class", features | {"detector": clip(detector, -10, 6)}, box=case.box(case.index))
+    finding = replace(finding, reason=_reason(case, features["judge"]))
+    return (yield from contested(case, _with_look_alike(case, finding), _DOUBT))
+
+
+def _reason(case: Case, judge: float) -> str | None:
+    """Where the detector and the judge agree. Otherwise the sum of the evidence words the reason."""
+    claim, found = case.claim, case.found(case.index)
+    if not found and judge < 0:
+        return f"No {claim.label if claim.negated and claim.narrower else claim.subject} was found."
+    if found and found[0].probability >= CONFIDENT and judge > 0 and not claim.narrower:
+        denial = ", which the caption denies" if claim.negated else ""
+        return f"The detector and the judge both find {claim.statement}{denial}."
+    return None
+
+
+def _with_look_alike(case: Case, finding: Finding) -> Finding:
+    """Where the thing is not found but one of its family is, and the caption does not name that one."""
+    detections, label = case.scene.detections, case.claim.label
+    if label is None or case.found(case.index) or case.claim.negated:
+        return finding
+    unnamed = detections.seen - named(case.parsed.claims)
+    for foil in rivals(case.parsed, case.index, frozenset(), 0, _NEIGHBOURS) if unnamed else ():
+        rival = foil.claim.label
+        if rival in unnamed and not foil.claim.narrower and detections.instances(rival)[0].probability >= CONFIDENT:
+            lead = detections.log_odds(label) - detections.log_odds(rival)
+            margin = Margin(foil.edit, foil.original, foil.replacement, "detector", lead)
+            return replace(finding, margins=(margin,), alternative=foil.replacement)
+    return finding

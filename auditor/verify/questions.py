@@ -1,0 +1,48 @@
+"""Turns claims into queries for the judge."""
+
+import hashlib
+import json
+import tomllib
+from importlib.resources import files
+
+from auditor.claims.lexicon import is_plural_only, plural
+from auditor.models.query import Query
+from auditor.records import Claim, ParsedCaption
+
+_DATA = tomllib.loads((files(__package__) / "data" / "prompts.toml").read_text("utf-8"))
+_PROMPTS: dict[str, str] = _DATA["prompts"]
+_LONGEST = 240
+"""Characters of a caption in one query, which bounds the cost of a run-on sentence."""
+
+COLORS: dict[str, list[str]] = _DATA["colors"]
+DIGEST = hashlib.sha256(json.dumps(_DATA, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def holds(claim: Claim, wording: str = "holds") -> Query:
+    many = _many(claim) and not claim.statement.startswith(("a ", "an ", "one ", "the "))
+    statement = claim.statement[:_LONGEST]
+    return Query(_PROMPTS[wording].format(is_there="Are there" if many else "Is there", statement=statement))
+
+
+def says(parsed: ParsedCaption, claim: Claim) -> Query:
+    """The claim's own words, as the judge would go on from the start of their sentence."""
+    start = max((start for start, _ in parsed.sentences if start <= claim.start), default=0)
+    lead = " ".join(parsed.text[start : claim.start][-_LONGEST:].split())
+    words = " ".join(parsed.text[claim.start : claim.end][:_LONGEST].split())
+    if parsed.text.isupper():
+        lead, words = lead.lower(), words.lower()
+    return Query(_PROMPTS["describe"], f" {words}", f" {lead}".rstrip())
+
+
+def how_many(claim: Claim, number: int) -> Query:
+    return Query(_PROMPTS["how_many"].format(things=plural(claim.subject)[:_LONGEST]), f" {number}")
+
+
+def what_color(claim: Claim, color: str) -> Query:
+    thing = (plural(claim.subject) if claim.plural else claim.subject)[:_LONGEST]
+    question = _PROMPTS["color"].format(is_the="are the" if _many(claim) else "is the", thing=thing)
+    return Query(question, f" {color.capitalize()}")
+
+
+def _many(claim: Claim) -> bool:
+    return claim.plural or is_plural_only(claim.subject)

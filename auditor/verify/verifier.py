@@ -1,0 +1,137 @@
+"""Runs every claim's verifier, and brings their questions to the judge a round at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from auditor.config import Settings
+from auditor.models import hub
+from auditor.models.cache import Arrays
+from auditor.models.evidence import Evidence
+from auditor.models.picture import Picture
+from auditor.models.query import Query
+from auditor.records import Kind, ParsedCaption
+from auditor.verify import (
+    actions,
+    attributes,
+    calibration,
+    counts,
+    objects,
+    outcome,
+    quality,
+    questions,
+    relations,
+    texts,
+)
+from auditor.verify.case import Ask, Asking, Case, Finding, Scene
+from auditor.verify.detections import Detections
+from auditor.verify.effort import EFFORTS
+from auditor.verify.outcome import CheckedCaption
+
+VERIFIERS: dict[Kind, Callable[[Case], Asking[Finding]]] = {
+    "object": objects.verify,
+    "attribute": attributes.verify,
+    "count": counts.verify,
+    "action": actions.verify,
+    "relation": relations.verify,
+    "text": texts.verify,
+}
+"""A kind with no verifier is unverifiable, and is never put to a model."""
+
+SCORERS = (
+    "object.class", "object.kind", "object.open", "attribute", "color", "count", "count.open",
+    "action", "relation", "direction", "text",
+)  # fmt: skip
+"""The sorts of evidence that the verifiers give. A calibration has one small model for each."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A caption to verify, with what the aligned space says of it."""
+
+    picture: Picture
+    parsed: ParsedCaption
+    likeness: Sequence[float]
+    """The peak of each claim's heatmap."""
+    cosine: float | None
+
+
+class Verifier:
+    def __init__(self, settings: Settings, evidence: Evidence) -> None:
+        self._settings, self._evidence = settings, evidence
+        self.calibration = calibration.load(settings.calibration, settings.preset)
+        self.thresholds = self.calibration.thresholds | settings.thresholds
+
+    def evidence_names(self) -> dict[str, str]:
+        """What a calibration belongs to."""
+        judge = hub.identity(self._settings.judge, self._settings.offline)
+        return {"judge": judge, "preset": self._settings.preset, "prompts": questions.DIGEST}
+
+    def signature(self) -> dict[str, Any]:
+        if not self._settings.wants("claims"):
+            return {"thresholds": {}, "calibrated": True}
+        return {
+            "prompts": questions.DIGEST,
+            "calibration": self.calibration.digest(),
+            "calibrated": self.calibration.evidence == self.evidence_names(),
+            "uncalibrated_scorers": list(self.calibration.borrowed),
+            "prior": self.calibration.prior,
+            "thresholds": {kind: pair.model_dump() for kind, pair in self.thresholds.items()},
+        }
+
+    def verify(self, subjects: Sequence[Subject]) -> list[CheckedCaption]:
+        pictures = list(dict.fromkeys(subject.picture for subject in subjects))
+        scenes = {
+            picture: self._scene(picture, arrays)
+            for picture, arrays in zip(pictures, self._evidence.detections(pictures), strict=True)
+        }
+        effort = EFFORTS[self._settings.preset]
+        started = {
+            (number, index): VERIFIERS[claim.kind](Case(s.parsed, index, scenes[s.picture], s.likeness[index], effort))
+            for number, s in enumerate(subjects)
+            for index, claim in enumerate(s.parsed.claims)
+            if claim.kind in VERIFIERS
+        }
+        findings = dict(zip(started, self._finish(list(started.values())), strict=True))
+        return [
+            self._caption(s, scenes[s.picture], [findings.get((number, i)) for i in range(len(s.parsed.claims))])
+            for number, s in enumerate(subjects)
+        ]
+
+    def _finish(self, verifiers: list[Asking[Finding]]) -> list[Finding]:
+        findings: dict[int, Finding] = {}
+        replies: dict[int, Any] = dict.fromkeys(range(len(verifiers)))
+        while replies:
+            waiting: dict[int, list[Ask]] = {}
+            for number, reply in replies.items():
+                try:
+                    waiting[number] = verifiers[number].send(reply)
+                except StopIteration as done:
+                    findings[number] = done.value
+            asked: dict[Picture, list[Query]] = {}
+            for picture, query in (ask for asks in waiting.values() for ask in asks):
+                asked.setdefault(picture, []).append(query)
+            answers = self._evidence.answers(asked)
+            replies = {number: [answers[ask] for ask in asks] for number, asks in waiting.items()}
+        return [findings[number] for number in range(len(verifiers))]
+
+    def _caption(self, subject: Subject, scene: Scene, findings: list[Finding | None]) -> CheckedCaption:
+        claims, salient = subject.parsed.claims, scene.detections.salient()
+        checked = outcome.weigh(claims, findings, self.calibration)
+        risk = outcome.risk(claims, checked)
+        named = len(salient.keys() & quality.named(claims))
+        reason, score = None, None
+        if supports := [(c.kind, o.support) for c, o in zip(claims, checked, strict=True) if o.support is not None]:
+            score = self.calibration.quality.log_ratio(quality.features(supports, named, len(salient), subject.cosine))
+        elif subject.parsed.english:
+            reason = "The caption has no claim that can be checked."
+        else:
+            reason = "The caption is not in English, so it could not be checked."
+        return CheckedCaption(tuple(checked), reason, risk, score, len(salient), named, next(iter(salient), None))
+
+    def _scene(self, picture: Picture, arrays: Arrays) -> Scene:
+        def mirrored() -> Detections:
+            return Detections(*self._evidence.detections([picture.mirror()]))
+
+        return Scene(picture, Detections(arrays), cache(partial(self._evidence.lines, picture)), cache(mirrored))

@@ -1,0 +1,158 @@
+"""Fits the calibration that ships for a preset, on the benchmark's `fit` split.
+
+    python benchmarks/fit_calibration.py [--preset balanced] [--data ../shared/bench]
+
+The labels are those of COCO, SugarCrepe, Visual Spatial Reasoning, ICDAR 2003 and Flickr8k-Expert.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import auditor
+from auditor.config import Threshold
+from auditor.engine.labels import Row, StoredEvidence
+from auditor.records import CHECKED_KINDS
+from auditor.verify import calibration as files
+from auditor.verify import quality
+from auditor.verify.calibration import Calibration, Scorer
+from auditor.verify.fitting import Labelled, Observed, fit_prior, fit_scorers
+from auditor.verify.refitting import choose_thresholds
+from auditor.verify.verifier import SCORERS
+
+TEMPLATED = ("objects", "negations", "counts", "spatial", "relations", "text")
+SUPPORTED = 0.75
+
+
+def read(path: Path) -> list[Any]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def touches(claim: Row, spans: list[list[int]]) -> bool:
+    return any(claim["start"] < end and start < claim["end"] for start, end in spans)
+
+
+def templated(name: str, rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:
+    """Where a template says more than that a thing is there, its objects are given and the rest is in question."""
+    for row in rows:
+        claims = stored.claims[row["id"]]
+        asked = [claim for claim in claims if claim["kind"] != "object"] or claims
+        yield from stored.label(row["id"], row["faithful"], asked, name)
+
+
+def wild(rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:
+    for row in rows:
+        objects = [claim for claim in stored.claims[row["id"]] if claim["kind"] == "object" and not claim["negated"]]
+        for name, present in {mention["class"]: mention["present"] for mention in row["mentions"]}.items():
+            spans = [mention["span"] for mention in row["mentions"] if mention["class"] == name]
+            yield from stored.label(row["id"], present, [c for c in objects if touches(c, spans)][:1], "wild")
+
+
+def foils(rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:
+    """Each claim of a true caption holds. Of those that a foil adds to it, at least one does not."""
+
+    def fact(claim: Row) -> tuple[object, ...]:
+        return tuple(claim[field] for field in ("kind", "subject", "predicate", "value", "negated"))
+
+    for twin in dict.fromkeys(row["twin"] for row in rows):
+        for claim in stored.claims[twin]:
+            yield from stored.label(twin, True, [claim], "foils")
+    for row in rows:
+        kept = {fact(claim) for claim in stored.claims[row["twin"]]}
+        added = [claim for claim in stored.claims[row["id"]] if fact(claim) not in kept]
+        # What is said of a new object is scored as if the object were there, so its absence teaches those nothing.
+        new = {claim["claim"] for claim in added if claim["kind"] == "object"}
+        own = [claim for claim in added if claim["claim"] in new or not new & {claim["about"], claim["other"]}]
+        yield from stored.label(row["id"], False, own, "foils")
+
+
+def gather(data: Path, runs: dict[str, auditor.Run]) -> list[Labelled]:
+    labels: list[Labelled] = []
+    for name, run in runs.items():
+        rows, stored = read(data / "labels" / f"{name}.jsonl"), StoredEvidence(run.folder, run.captions["id"])
+        reader = {"wild": wild, "foils": foils}.get(name)
+        labels += reader(rows, stored) if reader else templated(name, rows, stored)
+    # Few counted nouns in the data are outside the detector's classes, so those inside stand in, without their boxes.
+    counted = [label for label in labels if label.source == "counts" and label.claims[0].scorer == "count"]
+    return labels + [replace(label, claims=(_unboxed(label.claims[0]),)) for label in counted]
+
+
+def _unboxed(claim: Observed) -> Observed:
+    return replace(claim, scorer="count.open", features={k: v for k, v in claim.features.items() if k != "distance"})
+
+
+def fit_quality(data: Path, run: auditor.Run, calibration: Calibration) -> Scorer:
+    """Least squares on the experts' ratings, from 1 to 4."""
+    stored, captions = StoredEvidence(run.folder, run.captions["id"]), run.captions.set_index("id")
+    rows, ratings = [], []
+    for label in read(data / "labels" / "ratings.jsonl"):
+        claims, caption = stored.claims[label["id"]], captions.loc[label["id"]]
+        if supports := [calibration.support(c["scorer"], dict(c["features"]), c["negated"]) for c in claims]:
+            kinds = [claim["kind"] for claim in claims]
+            counts = caption["objects_named"], caption["objects_salient"]
+            rows.append(quality.features(list(zip(kinds, supports, strict=True)), *counts, caption["msd_cosine"]))
+            ratings.append(label["rating"])
+    design = np.array([[1, *row.values()] for row in rows], float)
+    bias, *weights = np.linalg.lstsq(np.nan_to_num(design), ratings)[0].round(4).tolist()
+    return Scorer(bias=bias, weights=dict(zip(rows[0], weights, strict=True)))
+
+
+def neutral() -> Calibration:
+    """Evidence does not depend on a calibration, so one that weighs nothing serves to gather it."""
+    nothing = Scorer(bias=0, weights={})
+    return Calibration(
+        fitted_on="the fit split: COCO, SugarCrepe, Visual Spatial Reasoning, ICDAR 2003 and Flickr8k-Expert",
+        evidence={},
+        prior=0.5,
+        thresholds=dict.fromkeys(CHECKED_KINDS, Threshold(unsupported=0, supported=SUPPORTED)),
+        scorers=dict.fromkeys(SCORERS, nothing),
+        quality=nothing,
+    )
+
+
+def fit(labels: list[Labelled]) -> Calibration:
+    names: dict[str, dict[str, float]] = {scorer: {} for scorer in SCORERS}
+    for claim in (claim for label in labels for claim in label.claims):
+        names[claim.scorer] |= dict.fromkeys(claim.features, 0.0)
+    scorers = fit_scorers(labels, {scorer: Scorer(bias=0, weights=zeros) for scorer, zeros in names.items()})
+    if unfitted := set(SCORERS) - scorers.keys():
+        raise SystemExit(f"Too few labels for {sorted(unfitted)}")
+    prior = round(fit_prior([label for label in labels if label.source == "wild"], scorers), 3)
+    calibration = neutral().model_copy(update={"scorers": scorers, "prior": prior})
+    return calibration.model_copy(update={"thresholds": choose_thresholds(labels, calibration)})
+
+
+def main() -> None:
+    flags = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    flags.add_argument("--preset", default="balanced")
+    flags.add_argument("--data", type=Path, default=Path("../shared/bench"))
+    flags.add_argument("--out", type=Path, default=Path("reports/fit"), help="where the runs go")
+    given = flags.parse_args()
+    data, out = given.data / "fit", given.out / given.preset
+    out.mkdir(parents=True, exist_ok=True)
+    (out / "neutral.json").write_text(neutral().to_json())
+
+    def audit(name: str) -> auditor.Run:
+        print(f"Auditing {name}", flush=True)
+        options = {"preset": given.preset, "calibration": out / "neutral.json", "metrics": "claims,msd"}
+        return auditor.audit(data / f"{name}.jsonl", out=out / name, overwrite=True, **options)
+
+    calibration = fit(gather(data, {name: audit(name) for name in ("foils", "wild", *TEMPLATED)}))
+    rated = audit("ratings")
+    signature = rated.manifest["signature"]
+    evidence = {"judge": signature["models"]["judge"], "preset": given.preset, "prompts": signature["prompts"]}
+    calibration = calibration.model_copy(
+        update={"quality": fit_quality(data, rated, calibration), "evidence": evidence}
+    )
+    target = Path(files.__file__).parent / "data" / f"calibration-{given.preset}.json"
+    target.write_text(calibration.to_json())
+    print(f"Wrote {target}")
+
+
+if __name__ == "__main__":
+    main()
