@@ -61,8 +61,7 @@ def count(
         counts = _words_against_verdicts(audited, claims, names)
     else:
         counts = from_verdicts(list(audited["id"]), claims)
-    counts = counts.set_axis(audited.index).astype("Int32")
-    return (counts if truth is not None or settings.wants("claims") else counts[:0]).reindex(captions.index)
+    return counts.set_axis(audited.index).astype("Int32").reindex(captions.index)
 
 
 def _affirmed(claims: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 
 LIKENESS = (0.25, 0.75)
 """The cosines that are drawn coldest and hottest."""
-OMISSION = (0.0, 20.0)
+OMISSION = (5.0, 15.0)
 """The same for a patch's term of MSD's coverage, in nats."""
 
 

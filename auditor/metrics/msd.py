@@ -58,8 +58,8 @@ def _divergences(patches: Tensor, tokens: Tensor, lengths: Sequence[int], image_
         for chunk in _chunks(captions, lengths):
             rows, owners = indices(chunk, tokens), [image_index[caption] for caption in chunk]
             points, places, real = _padded(tokens, starts[rows], sizes[rows], lengths[chunk[-1]])
-            text = fit_mixture(points, text_components, real)
-            terms = (text.log_density(points) - images.mixtures(owners).log_density(points)) * real
+            text, density = fit_mixture(points, text_components, real)
+            terms = (density - images.mixtures(owners).log_density(points)) * real
             token_terms[places], support[rows] = terms, terms.sum(1) / sizes[rows]
             patch_terms[rows] = images.left_out(text, owners)
     coverage, beta = patch_terms.mean(1), torch.sigmoid((20 - sizes) / 3)
@@ -103,8 +103,7 @@ class _Images:
     def __init__(self, patches: Tensor, chosen: list[int], components: int) -> None:
         self._place = {image: place for place, image in enumerate(chosen)}
         self._patches = patches if len(chosen) == len(patches) else patches[indices(chosen, patches)]
-        self._mixture = fit_mixture(self._patches, components)
-        self._density = self._mixture.log_density(self._patches)
+        self._mixture, self._density = fit_mixture(self._patches, components)
 
     def mixtures(self, images: list[int]) -> Mixture:
         return self._mixture[indices([self._place[image] for image in images], self._patches)]
@@ -134,9 +133,9 @@ def _chunks(captions: list[int], lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 def _padded(tokens: Tensor, starts: Tensor, sizes: Tensor, width: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Captions as zero-padded rows, with each token's place in `tokens` and whether it is real."""
+    """Captions as rows padded with their first token, with each token's place in `tokens` and whether it is real."""
     offsets = torch.arange(width, device=tokens.device)
     real = offsets < sizes[:, None]
     places = starts[:, None] + offsets
-    points = tokens.index_select(0, (places * real).flatten()).unflatten(0, real.shape).mul_(real[..., None])
+    points = tokens.index_select(0, places.where(real, starts[:, None]).flatten()).unflatten(0, real.shape)
     return points, places.where(real, len(tokens)), real

@@ -32,24 +32,23 @@ class Mixture:
         return torch.add(self.log_weights[..., None], cosines, alpha=KAPPA).exp_().sum(1).log_()
 
 
-def fit_mixture(points: Tensor, components: int, real: Tensor | None = None) -> Mixture:
-    """Fit unit vectors [B, N, D]. `real` [B, N] is false at padding, which must be zeros."""
+def fit_mixture(points: Tensor, components: int, real: Tensor | None = None) -> tuple[Mixture, Tensor]:
+    """The mixtures of unit vectors [B, N, D], and their log density at those points. `real` is false at padding."""
     real = torch.ones_like(points[..., 0]) if real is None else real.to(points.dtype)
-    sizes = real.sum(1)[:, None, None]
-    space = _Space(points)
-    cosines = _starting_cosines(space, real, components)
+    sizes, space = real.sum(1)[:, None, None], _Space(points)
+    logits = KAPPA * _starting_cosines(space, real, components)
     weights = (torch.arange(components, device=points.device)[:, None] < sizes).to(points.dtype)
-    real = real[:, None]
-    for step in range(STEPS):
-        shares = cosines.mul_(KAPPA).exp_().mul_(weights)
-        shares *= real / shares.sum(1, keepdim=True)
+    for _ in range(STEPS):
+        shares = logits.exp_().mul_(weights)
+        shares *= real[:, None] / shares.sum(1, keepdim=True)
         weights = shares.sum(2, keepdim=True)
         # Scaled to sum to 1, so that the mean of a starved component does not underflow.
         shares /= weights + _TINY
-        if step < STEPS - 1:
-            cosines = space.cosines_with_means(shares)
-    means = torch.nn.functional.normalize(shares @ points, dim=2)
-    return Mixture(means, (weights / sizes).log()[..., 0])
+        dots = space.dots(shares)
+        to_unit = (dots * shares).sum(2, keepdim=True).clamp_(min=_TINY).rsqrt_()
+        logits = dots.mul_(KAPPA * to_unit)
+    mixture = Mixture((shares * to_unit) @ points, (weights / sizes).log()[..., 0])
+    return mixture, mixture.log_density_at(logits / KAPPA)
 
 
 class _Space:
@@ -64,10 +63,6 @@ class _Space:
         if self._gram is None:
             return torch.bmm(torch.bmm(blends, self._points), self._points.mT)
         return torch.bmm(blends, self._gram)
-
-    def cosines_with_means(self, blends: Tensor) -> Tensor:
-        dots = self.dots(blends)
-        return dots.mul_((dots * blends).sum(2, keepdim=True).clamp_(min=_TINY).rsqrt_())
 
 
 def _starting_cosines(space: _Space, real: Tensor, components: int) -> Tensor:

@@ -1,13 +1,20 @@
+import hashlib
 import re
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 
-from auditor.engine.aligned import COLUMNS, WEIGHTS, AlignedStage
+from auditor.engine.aligned import COLUMNS, WEIGHTS, AlignedStage, heatmap_columns
+from auditor.inputs.images import decode
+from auditor.models import hub
+from auditor.models.cache import EvidenceCache
 from auditor.models.device import Device
+from auditor.models.evidence import Evidence, ModelChoice
+from auditor.models.picture import Picture
 from auditor.records import ParsedCaption
 from tests.metrics import plain_msd
 
@@ -66,6 +73,36 @@ def test_projection_ignores_batch_mates_and_gives_unit_float32_vectors(stage):
     aligned = stage.project(states)
     torch.testing.assert_close(aligned.norm(dim=-1), torch.ones(2, 32, 32))
     torch.testing.assert_close(stage.project(states[1:].flatten(1, 2))[0], aligned[1])
+
+
+@pytest.fixture(scope="module")
+def real(stage, photos, evidence_cache):
+    """The astronaut and the cup of coffee, through the real judge."""
+    evidence = Evidence(ModelChoice(hub.JUDGE, (), 0), Device(), EvidenceCache(evidence_cache))
+    files = [(photos / f"{name}.png").read_bytes() for name in ("astronaut", "coffee")]
+    pictures = [Picture(hashlib.sha256(data).hexdigest()[:32], partial(decode, data)) for data in files]
+    return stage.project(torch.from_numpy(np.stack(evidence.patches(pictures))))
+
+
+@pytest.mark.parametrize(
+    ("image", "phrase", "box"),
+    [(0, "woman", (0.05, 0.03, 0.72, 1)), (1, "cup", (0.28, 0.03, 0.7, 0.77)), (1, "spoon", (0.53, 0.15, 0.72, 0.83))],
+)
+def test_a_real_map_peaks_on_its_object(stage, real, image, phrase, box):
+    found = heatmap_columns(stage.maps(real, [image], [phrase])[0])
+    assert box[0] < found["peak_x"] < box[2] and box[1] < found["peak_y"] < box[3]
+    assert max(found["heatmap"]) > 100
+
+
+def test_an_absent_object_looks_cold(stage, real):
+    maps = stage.maps(real, [0, 0, 1, 1], ["pizza", "giraffe", "bus", "dog"])
+    assert max(max(heatmap_columns(likeness)["heatmap"]) for likeness in maps) < 64
+
+
+def test_msd_prefers_the_caption_of_its_own_image(stage, real):
+    captions = [parsed("woman smiling, orange suit, flag"), parsed("coffee cup, spoon, plate, table")]
+    right, wrong = stage.score(real, [0, 1], captions), stage.score(real, [1, 0], captions)
+    assert all(own["msd"] > other["msd"] + 0.2 for own, other in zip(right, wrong, strict=True))
 
 
 def test_projection_stays_on_the_device():

@@ -2,7 +2,6 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from auditor.config import Settings
 from auditor.engine.chair_counts import ImageTruth, count, from_verdicts, signature
 from auditor.errors import InputError
 from auditor.store.schema import CLAIMS
@@ -55,10 +54,6 @@ def test_a_failed_row_is_null(captions, claims):
     assert counts.loc[7].isna().all()
     assert counts.loc[3].tolist() == [3, 2]
     assert count(captions[:1], table([]), [None], None).isna().all(axis=None)
-
-
-def test_without_verdicts_there_is_no_reference_free_count(captions):
-    assert count(captions, table([]), None, None, Settings(metrics=("clipscore",))).isna().all(axis=None)
 
 
 def test_a_synonym_list_against_verdicts(captions, claims, synonyms):

@@ -7,7 +7,7 @@ from tests.metrics import plain_msd as plain
 
 
 def fitted(points, components):
-    return fit_mixture(torch.tensor(points, dtype=torch.float32)[None], components)
+    return fit_mixture(torch.tensor(points, dtype=torch.float32)[None], components)[0]
 
 
 @pytest.mark.parametrize("dimensions", [16, 256], ids=["more points than dimensions", "fewer"])
