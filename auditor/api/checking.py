@@ -122,6 +122,8 @@ def _encoded(image: "Image.Image") -> bytes:
     """The very pixels that the loader would make of the image's file, without loss."""
     from auditor.inputs.pixels import plain
 
+    if not image.width or not image.height:
+        raise RowError("the image has no pixels")
     try:
         upright = plain(image.copy())
     except (OSError, ValueError) as error:

@@ -26,7 +26,7 @@ class Batch:
     samples: Sequence[Sample]
     columns: dict[str, pa.Array]
     """To be stored beside the results."""
-    truth: Sequence[ImageTruth | None] | None
+    truth: Sequence[ImageTruth] | None
 
 
 def batch_size(settings: Settings, device: str, cpus: int) -> float:
@@ -50,24 +50,18 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@dataclass(frozen=True)
-class Batches:
-    """The batches still to do. It reads the input as it goes, and can be sent to another process to do so."""
+def pending(job: Job, size: float, saved: Sequence[range]) -> Iterator[Batch]:
+    """The batches still to do, read from the input as they are asked for."""
+    entries = (entry for entry, is_saved in among(job.samples(), saved) if not is_saved)
+    for span, samples in cut(entries, size):
+        yield Batch(span, samples, job.stored_beside(samples), _truth(job, samples))
 
-    job: Job
-    size: float
-    saved: Sequence[range] = ()
 
-    def __iter__(self) -> Iterator[Batch]:
-        pending = (entry for entry, saved in among(self.job.samples(), self.saved) if not saved)
-        for span, samples in cut(pending, self.size):
-            yield Batch(span, samples, self.job.stored_beside(samples), self._truth(samples))
-
-    def _truth(self, samples: Sequence[Sample]) -> list[ImageTruth | None] | None:
-        instances, references = self.job.instances, self.job.references
-        if instances is None:
-            return None
-        return [ImageTruth(instances.of(s), () if references is None else references.of(s)) for s in samples]
+def _truth(job: Job, samples: Sequence[Sample]) -> list[ImageTruth] | None:
+    instances, references = job.instances, job.references
+    if instances is None:
+        return None
+    return [ImageTruth(instances.of(s), () if references is None else references.of(s)) for s in samples]
 
 
 def among(samples: Iterable[Sample], spans: Iterable[range]) -> Iterator[tuple[tuple[int, Sample], bool]]:

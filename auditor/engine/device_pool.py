@@ -4,12 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from auditor.engine.batches import Batch, Batches, cores
+from auditor.engine.batches import Batch, cores
 from auditor.engine.worker import ATTEMPTS, Brief, OnProgress, RemoteWorker
 from auditor.errors import AuditorError, RunError
 from auditor.store.parts import Part
@@ -22,7 +22,7 @@ class DevicePool:
         self.description = ", ".join(devices)
         self.cores = max(1, cores() // len(devices))
 
-    def run(self, batches: Batches, on_progress: OnProgress) -> Generator[Part, None, None]:
+    def run(self, batches: Iterable[Batch], on_progress: OnProgress) -> Generator[Part, None, None]:
         children = [_Child(brief, self.cores) for brief in self._briefs]
         waiting = iter(batches)
         try:

@@ -1,12 +1,12 @@
 """Where batches are audited: in this process, in one process for each device, or on Ray."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, Protocol
 
 from auditor.config import unknown_name
-from auditor.engine.batches import Batches, cores
+from auditor.engine.batches import Batch, cores
 from auditor.engine.device_pool import DevicePool
 from auditor.engine.worker import Brief, OnProgress, Worker
 from auditor.errors import UsageError
@@ -23,7 +23,7 @@ class Executor(Protocol):
     cores: int
     """Of one worker."""
 
-    def run(self, batches: Batches, on_progress: OnProgress) -> Generator[Part, None, None]:
+    def run(self, batches: Iterable[Batch], on_progress: OnProgress) -> Generator[Part, None, None]:
         """One part for each batch, in any order."""
 
 
@@ -34,7 +34,7 @@ class InProcess:
         self.description = str(self.signature["device"])
         self.cores = cores()
 
-    def run(self, batches: Batches, on_progress: OnProgress) -> Generator[Part, None, None]:
+    def run(self, batches: Iterable[Batch], on_progress: OnProgress) -> Generator[Part, None, None]:
         return (self._worker.audit(batch, on_progress) for batch in batches)
 
 

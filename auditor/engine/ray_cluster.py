@@ -60,17 +60,17 @@ def _joined(address: str) -> Iterator[None]:
 @contextmanager
 def private_cluster(cpus: int | None = None) -> Iterator[None]:
     """A Ray instance on this machine alone."""
-    with patch.dict(os.environ, {_CLUSTER_SWITCH: "0", "RAY_USAGE_STATS_ENABLED": "0"}):
-        import ray
-        from ray._private import ray_constants
+    import ray
+    from ray._private import ray_constants
 
-        # Ray reads the switch once, and may have been imported already.
-        with patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
-            try:
-                _start(cpus)
-                yield
-            finally:
-                ray.shutdown()
+    # The variables are for Ray's own processes. This one read the switch when it imported Ray.
+    variables = {_CLUSTER_SWITCH: "0", "RAY_USAGE_STATS_ENABLED": "0"}
+    with patch.dict(os.environ, variables), patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
+        try:
+            _start(cpus)
+            yield
+        finally:
+            ray.shutdown()
 
 
 def _start(cpus: int | None) -> None:

@@ -1,11 +1,14 @@
 """Sends the batches through Ray Data actors, each of which loads the models once.
 
-One task streams the input, and this process alone writes the run folder. So the nodes must see the input and the
-images at the same paths, and need no access to the folder.
+This process alone reads the input and writes the run folder, so the other nodes need to see only the images.
 """
 
+import asyncio
 import logging
-from collections.abc import Generator, Iterator
+import threading
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,18 +16,18 @@ import pyarrow as pa
 import ray
 import ray.data
 from ray import cloudpickle
+from ray.actor import ActorHandle
 from ray.exceptions import RayError
 
-from auditor.engine.batches import Batches
-from auditor.engine.worker import ATTEMPTS, Brief, OnProgress, RemoteWorker, Worker
+from auditor.engine.batches import Batch
+from auditor.engine.worker import ATTEMPTS, Brief, OnProgress, RemoteWorker, Worker, as_value
 from auditor.errors import AuditorError, RunError, UsageError
 from auditor.store.parts import Part
 
 CORES = 4
 """For one worker on CPUs. A vision pass gains little from more."""
 MEMORY = 4 << 30
-RESTARTS = 10
-"""Of one actor over a whole run. Ray would restart it, and retry its task, without end."""
+_QUEUED = 4
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,11 @@ class RayExecutor:
         self.description = f"{self.signature['device']}, with {layout.workers} Ray worker{'s' * (layout.workers > 1)}"
         self._brief = replace(brief, signature=self.signature)
 
-    def run(self, batches: Batches, on_progress: OnProgress) -> Generator[Part, None, None]:
+    def run(self, batches: Iterable[Batch], on_progress: OnProgress) -> Generator[Part, None, None]:
         seen = set()
         try:
-            for block in self._dataset(batches).iter_batches(
-                batch_size=None, batch_format="pyarrow", prefetch_batches=0
-            ):
-                for part in map(_checked, _unpack(block)):
+            with _feeding(batches) as desk, closing(self._blocks(desk)) as blocks:
+                for part in (_checked(answer) for block in blocks for answer in _unpack(block)):
                     # A task whose worker died is run again, and may have been heard from already.
                     if part.span.start not in seen:
                         seen.add(part.span.start)
@@ -77,7 +78,7 @@ class RayExecutor:
         except RayError as error:
             raise RunError(f"Ray could not finish the run. The same command resumes it.\n{error}") from error
 
-    def _dataset(self, batches: Batches) -> Any:
+    def _blocks(self, desk: ActorHandle) -> Generator[pa.Table, None, None]:
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         context = ray.data.DataContext.get_current().copy()
         context.enable_progress_bars = context.print_on_execution_start = False
@@ -85,27 +86,49 @@ class RayExecutor:
         # Each batch is a block of its own: it is a task for any actor, and comes back as soon as it is done.
         context.target_max_block_size = context.target_min_block_size = 1
         with ray.data.DataContext.current(context):
-            start = ray.data.from_arrow(_pack(batches))
-            read = start.map_batches(_read, batch_size=None, batch_format="pyarrow", num_cpus=0)
-            return read.map_batches(
+            start = ray.data.from_arrow(_pack(None))
+            read = start.map_batches(_drain, fn_args=(desk,), batch_size=None, batch_format="pyarrow", **_here())
+            audited = read.map_batches(
                 AuditActor,
-                fn_constructor_args=(self._brief,),
+                fn_constructor_args=(self._brief, desk),
                 batch_size=1,
                 batch_format="pyarrow",
                 compute=ray.data.ActorPoolStrategy(size=self._workers, max_tasks_in_flight_per_actor=2),
-                max_restarts=RESTARTS,
-                max_task_retries=ATTEMPTS - 1,
                 **self._resources,
             )
+        yield from audited.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
 
 
 class AuditActor:
-    def __init__(self, brief: Brief) -> None:
-        self._worker = RemoteWorker(brief)
+    def __init__(self, brief: Brief, desk: ActorHandle) -> None:
+        self._worker, self._desk = RemoteWorker(brief), desk
 
     def __call__(self, block: pa.Table) -> pa.Table:
         [batch] = _unpack(block)
-        return _pack(batch if isinstance(batch, AuditorError) else self._worker.attempt(batch))
+        if isinstance(batch, AuditorError):
+            return block
+        if ray.get(self._desk.count.remote(batch.span.start)) > ATTEMPTS:
+            place = batch.samples[0].place
+            return _pack(RunError(f"A Ray worker died {ATTEMPTS} times on the batch from {place}. It may lack memory."))
+        return _pack(self._worker.attempt(batch))
+
+
+class Desk:
+    """An actor that hands out the batches, and counts the tries at each: Ray Data would retry without end."""
+
+    def __init__(self) -> None:
+        self._queue: asyncio.Queue[Batch | AuditorError | None] = asyncio.Queue(_QUEUED)
+        self._tries: Counter[object] = Counter()
+
+    async def put(self, batch: Batch | AuditorError | None) -> None:
+        await self._queue.put(batch)
+
+    async def take(self) -> Batch | AuditorError | None:
+        return await self._queue.get()
+
+    async def count(self, task: object) -> int:
+        self._tries[task] += 1
+        return self._tries[task]
 
 
 def _signature(brief: Brief) -> dict[str, Any] | AuditorError:
@@ -115,12 +138,39 @@ def _signature(brief: Brief) -> dict[str, Any] | AuditorError:
         return error
 
 
-def _read(block: pa.Table) -> Iterator[pa.Table]:
-    [batches] = _unpack(block)
+@contextmanager
+def _feeding(batches: Iterable[Batch]) -> Iterator[ActorHandle]:
+    """A desk that a thread keeps supplied. Ray Data takes a list only whole, and the input may not fit in memory."""
+    desk = ray.remote(Desk).options(**_here()).remote()
+    feeder = threading.Thread(target=_feed, args=(desk, batches), daemon=True)
+    feeder.start()
     try:
-        yield from map(_pack, batches)
-    except AuditorError as error:
-        yield _pack(error)
+        yield desk
+    finally:
+        ray.kill(desk)
+        feeder.join()  # A call to Ray after its shutdown would start a new instance.
+
+
+def _feed(desk: ActorHandle, batches: Iterable[Batch]) -> None:
+    with suppress(RayError):  # The desk is gone once the run has ended.
+        try:
+            for batch in batches:
+                ray.get(desk.put.remote(batch))
+        except Exception as error:
+            ray.get(desk.put.remote(as_value(error)))
+        ray.get(desk.put.remote(None))
+
+
+def _drain(_start: pa.Table, desk: ActorHandle) -> Iterator[pa.Table]:
+    if ray.get(desk.count.remote("drain")) > 1:
+        raise RunError("The task that hands out the batches died, and took some with it.")
+    while (batch := ray.get(desk.take.remote())) is not None:
+        yield _pack(batch)
+
+
+def _here() -> dict[str, Any]:
+    """On the driver's node, so that the loss of another node loses no batch."""
+    return {"num_cpus": 0, "label_selector": {"ray.io/node-id": ray.get_runtime_context().get_node_id()}}
 
 
 def _checked(answer: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 
 from auditor.config import Settings
 from auditor.engine import chair_counts, executors, resuming, worker
-from auditor.engine.batches import Batches, among, batch_size
+from auditor.engine.batches import among, batch_size, pending
 from auditor.engine.finishing import WriteReport, finish
 from auditor.engine.job import Job, needs_images
 from auditor.engine.progress import Progress, Tracker, warn_of_gaps
@@ -122,7 +122,7 @@ def _audit(job: Job, found: Survey, parts: Parts, executor: executors.Executor, 
         captions = worker.with_columns(CAPTIONS.empty_table(), job.stored_beside([]))
         parts.save(Part(range(0), Tables(captions, CLAIMS.empty_table(), PROBES.empty_table()), "0"))
     elif done < found.rows:
-        batches = Batches(job, batch_size(job.settings, executor.signature["device"], executor.cores), saved)
+        batches = pending(job, batch_size(job.settings, executor.signature["device"], executor.cores), saved)
         with closing(executor.run(batches, tracker.advance)) as results:
             _save(results, parts)
     if not found.matches(parts.pieces("captions")):

@@ -114,10 +114,15 @@ class RemoteWorker:
         try:
             self._worker = self._worker or Worker(self._brief)
             return self._worker.audit(batch)
-        except AuditorError as error:
-            return error
-        except Exception:
-            return RunError(f"A worker crashed.\n{traceback.format_exc()}")
+        except Exception as error:
+            return as_value(error)
+
+
+def as_value(error: Exception) -> AuditorError:
+    """An error that can be sent to another process: one of ours as it is, and any other as its traceback."""
+    if isinstance(error, AuditorError):
+        return error
+    return RunError(f"A worker crashed.\n{''.join(traceback.format_exception(error))}")
 
 
 def with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:

@@ -32,7 +32,7 @@ def test_a_path_bytes_and_a_pil_image_give_one_result(auditor, photos):
         (b"text", CAPTION, "not an image"),
         ([1, 2], CAPTION, "a path, bytes or a PIL image"),
         (Image.new("RGB", (8, 8)), " ", "empty"),
-        (Image.new("RGB", (0, 0)), CAPTION, "image"),
+        (Image.new("RGB", (0, 0)), CAPTION, "no pixels"),
         (Image.new("RGB", (8, 8)), "a" * 20_001, "caption_chars"),
     ],
     ids=range(6),

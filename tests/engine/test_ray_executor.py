@@ -7,7 +7,7 @@ import pytest
 
 from auditor import audit
 from auditor.engine.ray_cluster import private_cluster
-from auditor.errors import ModelError, RunError, UsageError
+from auditor.errors import RunError, UsageError
 from tests.engine.scripted import assert_same_run
 
 ray = pytest.importorskip("ray")
@@ -38,11 +38,12 @@ def test_the_result_equals_the_local_one_though_a_worker_is_killed(cluster, scen
     assert set(range(8)) <= set(saved)
 
 
-def test_a_workers_error_reaches_the_user_and_the_run_resumes_locally(cluster, scene):
-    scene.fault("model", "c14")
-    with pytest.raises(ModelError, match=r"^no judge$"):
+def test_a_batch_that_kills_every_worker_stops_the_run_which_resumes_locally(cluster, scene):
+    scene.fault("always-die", "c14")
+    with pytest.raises(RunError, match=r"^A Ray worker died 3 times on the batch from line 14"):
         audit(scene.file, out=scene.out, executor="ray")
     scene.batches()
+    (scene.folder / "always-die-at-c14").unlink()
     resumed = audit(scene.file, out=scene.out)
     assert len(scene.audited()) < len(scene.ids)
     assert_same_run(resumed, audit(scene.file))

@@ -2,7 +2,6 @@
 
 import json
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -24,8 +23,9 @@ OPTIONS = {"metrics": "claims,chair,msd", "probe_captions": 0}
 FLAGS = ["--metrics", "claims,chair,msd", "--probe-captions", "0"]
 
 # The command, saving each image's rows at once, and signalled just before it renames its Nth file into the folder.
+# With the signal SIGXFSZ, the system refuses every write from then on, as it does when the disk is full.
 SIGNALLED = """
-import os, sys
+import os, resource, signal, sys
 from auditor.cli import main
 from auditor.engine import running
 
@@ -36,6 +36,8 @@ del sys.argv[1:3]
 def watch(event, arguments):
     global left
     if event == "os.rename" and ".auditor-partial" in str(arguments[0]) and (left := left - 1) == 0:
+        if number == signal.SIGXFSZ:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
         os.kill(os.getpid(), number)
 
 sys.addaudithook(watch)
@@ -59,7 +61,7 @@ def whole(file):
 
 
 def command(file, out, number=0, at=0, **options):
-    arguments = [sys.executable, "-c", SIGNALLED, int(number), at, "run", file, "--out", out, *FLAGS]
+    arguments = [sys.executable, "-B", "-c", SIGNALLED, int(number), at, "run", file, "--out", out, *FLAGS]
     return subprocess.run(list(map(str, arguments)), capture_output=True, text=True, **options)
 
 
@@ -88,8 +90,7 @@ def test_a_killed_run_resumes_to_the_unbroken_result(file, whole, tmp_path, numb
 
 
 def test_a_write_that_the_system_refuses_ends_with_3_and_resumes(file, whole, tmp_path):
-    size = (whole.path / "manifest.json").stat().st_size
-    full = command(file, tmp_path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+    full = command(file, tmp_path, signal.SIGXFSZ, 3)
     assert full.returncode == 3
     assert "Cannot write" in full.stderr
     assert "Traceback" not in full.stderr
