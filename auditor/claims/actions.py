@@ -2,12 +2,13 @@
 
 from auditor.claims.clause import Clause
 from auditor.claims.lexicon import gerund, noun_phrase
-from auditor.claims.phrases import NounPhrase, VerbPhrase
+from auditor.claims.noun_phrases import NounPhrase
 from auditor.claims.places import read_where
 from auditor.claims.prepositions import read_worn_colors, relate, take_targets, wording
 from auditor.claims.presenting import read_adjectives
 from auditor.claims.scene import Link, Mention
 from auditor.claims.tokens import Word, joined
+from auditor.claims.verb_phrases import VerbPhrase
 from auditor.claims.vocabulary import ADJECTIVES, BESIDE, COLORS, MATERIALS, noun_is, verb_is
 from auditor.claims.wordlists import words
 

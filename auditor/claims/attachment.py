@@ -1,9 +1,10 @@
 """Decides which noun a preposition or a verb is said of."""
 
 from auditor.claims.clause import Clause
-from auditor.claims.phrases import NounPhrase, VerbPhrase
+from auditor.claims.noun_phrases import NounPhrase
 from auditor.claims.scene import Mention, any_alive, any_listed
 from auditor.claims.tokens import Word
+from auditor.claims.verb_phrases import VerbPhrase
 from auditor.claims.vocabulary import BESIDE, noun_is, verb_is
 from auditor.claims.wordlists import words
 

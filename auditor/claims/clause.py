@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from auditor.claims.phrases import Item, NounPhrase, is_finite
+from auditor.claims.noun_phrases import NounPhrase
+from auditor.claims.phrases import Item, is_finite
 from auditor.claims.scene import Description, Link, Mention, Remark, Scene, any_alive
 from auditor.claims.tokens import EDGE, Word
 from auditor.claims.vocabulary import is_animate, noun_is

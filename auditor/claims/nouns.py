@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from auditor.claims.lexicon import COCO_NOUNS, coco_label, is_narrower, is_plural_only, plural, singular
-from auditor.claims.phrases import NounPhrase
+from auditor.claims.noun_phrases import NounPhrase
 from auditor.claims.tokens import Word, joined
 from auditor.claims.vocabulary import (
     ADJECTIVES,
@@ -58,8 +58,10 @@ def read_noun(phrase: NounPhrase) -> Noun:
         noun.topic = ROLES.get(subject) or ROLES.get(head, "job")
         noun.subject, noun.role, noun.label = "person", "thing", "person"
         noun.plural |= head in ("family", "staff", "police")
-    elif head in CONDITIONS or noun_is(head, "times"):
-        noun.role, noun.topic = "abstract", CONDITIONS.get(head, "time")
+    elif topic := CONDITIONS.get(head) or TRAITS.get(name[-1].text) or TRAITS.get(head):
+        noun.role, noun.topic = "abstract", topic
+    elif noun_is(head, "times"):
+        noun.role, noun.topic = "abstract", "time"
     elif noun.role == "thing":
         _label(noun, phrase, head)
     return noun
@@ -137,7 +139,7 @@ def _role(phrase: NounPhrase, name: list[Word]) -> Role:
         return "picture"
     if head == "light" and bare and len(name) == 1:
         return "abstract"
-    if head in words("nouns", "marks") and any(word.text in COLORS for word in phrase.modifiers):
+    if _is_made_concrete(phrase, name):
         return "thing"
     if head in words("nouns", "vague"):
         return "thing" if len(name) > 1 else "activity" if head in ("game", "match") else "abstract"
@@ -147,6 +149,13 @@ def _role(phrase: NounPhrase, name: list[Word]) -> Role:
         return "abstract"
     endings = tuple(words("nouns", "abstract_endings"))
     return "abstract" if head.endswith(endings) or name[-1].form == "ing" else "thing"
+
+
+def _is_made_concrete(phrase: NounPhrase, name: list[Word]) -> bool:
+    """A line and an arrangement are no things, but "a yellow line" and "a flower arrangement" are."""
+    colored = any(word.text in COLORS for word in phrase.modifiers)
+    compound = len(name) > 1 and is_thing(name[-2].text)
+    return (colored and noun_is(name[-1].text, "marks")) or (compound and noun_is(name[-1].text, "compounding"))
 
 
 def _label(noun: Noun, phrase: NounPhrase, head: str) -> None:

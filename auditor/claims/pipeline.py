@@ -108,6 +108,6 @@ def _run(command: list[str]) -> str | None:
 
 if __name__ == "__main__":
     try:
-        print(fetch(*sys.argv[1:2]))
+        print(fetch(sys.argv[1] if len(sys.argv) > 1 else None))
     except ModelError as problem:
         sys.exit(f"Error: {problem}")

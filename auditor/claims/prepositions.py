@@ -3,9 +3,11 @@
 from auditor.claims.attachment import preposition_sources
 from auditor.claims.clause import Clause
 from auditor.claims.lexicon import GEOMETRY
-from auditor.claims.phrases import Item, NounPhrase, VerbPhrase
-from auditor.claims.scene import Link, Mention
+from auditor.claims.noun_phrases import NounPhrase
+from auditor.claims.phrases import Item
+from auditor.claims.scene import Link, Mention, any_alive
 from auditor.claims.tokens import Word
+from auditor.claims.verb_phrases import VerbPhrase
 from auditor.claims.vocabulary import BESIDE, COLORS, noun_is
 from auditor.claims.wordlists import table, words
 
@@ -21,6 +23,9 @@ def read_preposition(
 ) -> None:
     """`sources` are given after a verb. Elsewhere they are chosen from the nouns before."""
     following = clause.peek()
+    if preposition.lemma == "have" and clause.mood == "intended" and sources is None:
+        # The aim has ended by "about to blow out candles with a boy watching".
+        clause.mood, clause.last, clause.hosts = "", [], []
     if not isinstance(following, NounPhrase):
         _without_noun(clause, preposition)
     elif preposition.lemma == "unreal":
@@ -87,6 +92,8 @@ def _predicate(preposition: Word, source: Mention, target: Mention) -> tuple[str
         return "have", "with"
     if preposition.lemma == "in" and source.noun.animate and noun_is(target.noun.subject, "clothing"):
         return "wear", "wearing"
+    if preposition.lemma in words("grammar", "paths"):
+        return preposition.lemma, f"going {preposition.lemma}"
     if preposition.text == "over" and noun_is(source.noun.subject, "clothing"):
         return "over", "over"
     # A cup on the left side of a laptop is beside it, but one on the left side of a table is on it.
@@ -140,7 +147,8 @@ def _read_unreal(clause: Clause) -> None:
     clause.last, clause.hosts = clause.take_nouns([]), clause.agents
     following = clause.peek()
     goes_on = isinstance(following, VerbPhrase) and following.mood == "intended"
-    if not (goes_on or following.tag == "REL" or following.text in ("of", "with")):
+    described = following.text == "with" and any_alive(clause.last)
+    if not (goes_on or described or following.tag == "REL" or following.text == "of"):
         clause.mood = mood
 
 

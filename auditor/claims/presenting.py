@@ -1,10 +1,11 @@
 """Reads what follows "is", "shows" or "can be seen": a new thing, adjectives, a place, or a denial."""
 
 from auditor.claims.clause import Clause
-from auditor.claims.phrases import NounPhrase, VerbPhrase
+from auditor.claims.noun_phrases import NounPhrase
 from auditor.claims.places import read_where, settle_fronted
 from auditor.claims.scene import Mention
 from auditor.claims.tokens import Word, joined
+from auditor.claims.verb_phrases import VerbPhrase
 from auditor.claims.vocabulary import MATERIALS, noun_is, verb_is
 from auditor.claims.wordlists import words
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from auditor.claims.noun_phrases import NounPhrase
 from auditor.claims.nouns import Noun, read_noun
-from auditor.claims.phrases import NounPhrase
 from auditor.claims.tokens import Word
 from auditor.claims.vocabulary import noun_is
 from auditor.records import Span

@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 from auditor.claims.attachment import nearest
 from auditor.claims.clause import Clause
-from auditor.claims.phrases import Item, NounPhrase, VerbPhrase, is_finite
+from auditor.claims.noun_phrases import NounPhrase
+from auditor.claims.phrases import Item, is_finite
 from auditor.claims.places import read_place, settle_fronted
 from auditor.claims.prepositions import read_preposition
 from auditor.claims.presenting import deny, read_adjectives
 from auditor.claims.scene import Mention, Scene, any_alive, any_listed
 from auditor.claims.tokens import Word
+from auditor.claims.verb_phrases import VerbPhrase
 from auditor.claims.verbs import read_verb
 from auditor.claims.vocabulary import noun_is
 from auditor.claims.wordlists import words
@@ -93,8 +95,6 @@ def _read_subordinator(clause: Clause, word: Word) -> None:
     if word.text in ("because", "since", "until", "before"):
         clause.mood = clause.mood or "intended"
     if clause.peek().tag != "VP":
-        role = word.text == "as" and clause.peek().tag == "NP" and clause.peek(1).tag != "VP"
-        clause.mood = "imagined" if role else clause.mood
         clause.restart()
 
 
@@ -103,6 +103,8 @@ def _read_conjunction(clause: Clause, word: Word) -> None:
     has_subject = following.tag == "THERE" or (following.tag == "NP" and is_finite(after))
     if word.text == "but" or (has_subject and clause.peek(-2).tag == "COMMA"):
         clause.mood, clause.hedged = "", False
+    if clause.mood == "intended" and (following.tag == "NP" or is_finite(following)):
+        clause.mood = ""
     clause.hedged &= not is_finite(following)
     clause.choice = None
     if word.text == "or" and following.tag in ("VP", "PREP"):

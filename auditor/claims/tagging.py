@@ -196,7 +196,8 @@ def _is_no_noun(sentence: list[Word], index: int) -> bool:
         return after.tag not in ("VERB", "AUX")
     if not verb_is(word.lemma, "common"):
         lone = _opener(sentence, index - 1).text in ("a", "an") and before.tag == "NOUN"
-        return lone and word.form == "s" and is_animate(before.text) and after.tag != "NOUN" and not is_thing(word.text)
+        acts = (lone and after.tag != "NOUN") or (before.tag == "NOUN" and after.tag == "DET")
+        return acts and word.form == "s" and is_thing(before.text) and not is_thing(word.text)
     if before.text in COLORS and _opener(sentence, index).text == "in":
         return word.form == "s" and after.tag == "PREP" and not noun_is(word.text, "clothing")
     if before.tag == "CONJ":

@@ -24,7 +24,7 @@ class VerbPhrase:
     text: str = ""
 
 
-def verb_phrase(sentence: list[Word], index: int) -> tuple[VerbPhrase, int] | None:
+def verb_phrase_at(sentence: list[Word], index: int) -> tuple[VerbPhrase, int] | None:
     """The phrase at a place, and its end. A form of "be", "have" or "seem" with no verb after it is the verb itself."""
     if sentence[index].tag not in ("AUX", "MODAL", "NEG", "HEDGE", "TO", "VERB"):
         return None

@@ -3,11 +3,12 @@
 from auditor.claims.actions import read_action
 from auditor.claims.attachment import verb_agents
 from auditor.claims.clause import Clause
-from auditor.claims.phrases import NounPhrase, VerbPhrase
+from auditor.claims.noun_phrases import NounPhrase
 from auditor.claims.places import read_where
 from auditor.claims.prepositions import take_targets
 from auditor.claims.presenting import deny, read_presenting
 from auditor.claims.scene import Link, any_alive
+from auditor.claims.verb_phrases import VerbPhrase
 from auditor.claims.vocabulary import MENTAL, is_thing, verb_is
 
 

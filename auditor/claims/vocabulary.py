@@ -85,7 +85,10 @@ class Dictionary:
             return word
         stems = [*self.irregular.get(word, ()), *_stems(word), word]
         common = (stem for stem in stems if verb_is(stem, "common"))
-        return next(common, None) or next((stem for stem in stems if stem in self.verbs), None)
+        return next(common, None) or next((stem for stem in stems if self._is_verb(stem)), None)
+
+    def _is_verb(self, lemma: str) -> bool:
+        return lemma in self.verbs or verb_is(lemma, "presenting")
 
 
 def _stems(word: str) -> Iterable[str]:
