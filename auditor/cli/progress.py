@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 LOG_SECONDS = 15
 RATE_SECONDS = 120
-"""The rate is that of about this long, so that it forgets the loading of the models and the cached rows."""
+"""The rate is that of about this long, and leaves out the loading of the models as soon as it can."""
 
 _STAGES = {"reading": "Reading the input", "auditing": "Loading the models", "finishing": "Writing the report"}
 
@@ -34,20 +34,21 @@ class Pace:
     def line(self, now: "Progress") -> str:
         if now.stage != "auditing":
             return _STAGES[now.stage]
-        rate = self._rate(now.done)
+        rate = self._rate(now)
         if not rate:
             return _STAGES[now.stage]
         left = duration((now.total - now.done) / rate)
         return f"{now.done:,}/{now.total:,} captions, {rate:,.{2 if rate < 10 else 0}f} a second, {left} left"
 
-    def _rate(self, done: int) -> float:
-        moment = self._clock()
+    def _rate(self, now: "Progress") -> float:
+        moment, done, resumed = self._clock(), now.done, now.resumed
         if not self._marks or moment - self._marks[-1][0] >= 1:
             self._marks.append((moment, done))
-        while len(self._marks) > 2 and moment - self._marks[1][0] > RATE_SECONDS:
+        while len(self._marks) > 2 and (self._marks[0][1] == resumed or moment - self._marks[1][0] > RATE_SECONDS):
             self._marks.popleft()
         then, before = self._marks[0]
-        return (done - before) / max(moment - then, 1e-6)
+        # Failed and cached rows come at once, and say nothing of the pace.
+        return (done - before) / max(moment - then, 1e-6) if moment - then >= 1 or done == now.total else 0
 
 
 @contextmanager

@@ -65,6 +65,7 @@ def private_cluster(cpus: int | None = None) -> Iterator[None]:
 
     # The variables are for Ray's own processes. This one read the switch when it imported Ray.
     variables = {_CLUSTER_SWITCH: "0", "RAY_USAGE_STATS_ENABLED": "0"}
+    variables["RAY_worker_niceness"] = "0"  # At Ray's default, any other work on the machine starves the audit.
     with patch.dict(os.environ, variables), patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
         try:
             _start(cpus)

@@ -111,6 +111,8 @@ def test_the_rate_and_time_left_forget_a_slow_start():
     now = 0
     pace = Pace(lambda: now)
     assert pace.line(Progress("auditing", 100, 1000, 100)) == "Loading the models"
-    for now in range(300, 501, 10):
-        line = pace.line(Progress("auditing", 100 + 2 * (now - 300), 1000, 100))
-    assert line == "500/1,000 captions, 2.00 a second, 4 min 10 s left"
+    lines = {}
+    for now, done in [(60, 110), (70, 130), (80, 150), *((80 + step, 150 + step) for step in range(10, 200, 10))]:
+        lines[now] = pace.line(Progress("auditing", done, 1000, 100))
+    assert lines[80] == "150/1,000 captions, 2.00 a second, 7 min 5 s left"
+    assert lines[270] == "340/1,000 captions, 1.00 a second, 11 min 0 s left"
