@@ -15,7 +15,10 @@ from pathlib import Path
 import auditor
 
 FIGURES = {
-    "wild": ("auroc", "auroc_blind_position", "parsed", "caught", "false_alarms", "ece", "system_spearman", "claims_uncertain"),
+    "wild": (
+        "auroc", "auroc_blind_position", "parsed", "caught", "false_alarms", "ece", "system_spearman",
+        "claims_uncertain", "claims_unsupported",
+    ),
     "foils": ("pair", "pair_blind_shorter", "pair_no_add", "auroc", "located", "caught", "false_alarms"),
     "objects": ("auroc", "caught", "false_alarms", "pointing_box", "pointing_heatmap"),
     "negations": ("auroc", "caught", "false_alarms"),

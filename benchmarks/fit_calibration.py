@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from held_out import HeldOut
 
 import auditor
 from auditor.config import Threshold
@@ -71,10 +72,20 @@ def foils(rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:
         yield from stored.label(row["id"], False, own, "foils")
 
 
-def gather(data: Path, runs: dict[str, auditor.Run]) -> list[Labelled]:
+def with_fair_peaks(run: auditor.Run, held_out: HeldOut) -> StoredEvidence:
+    stored = StoredEvidence(run.folder, run.captions["id"])
+    for image, ids in run.captions.groupby("image")["id"]:
+        claims = [claim for key in ids for claim in stored.claims[key] if "likeness" in dict(claim["features"])]
+        peaks = held_out.peaks(image, sorted({claim["subject"] for claim in claims}))
+        for claim in claims:
+            claim["features"] = dict(claim["features"]) | {"likeness": peaks[claim["subject"]]}
+    return stored
+
+
+def gather(data: Path, runs: dict[str, auditor.Run], held_out: HeldOut) -> list[Labelled]:
     labels: list[Labelled] = []
     for name, run in runs.items():
-        rows, stored = read(data / "labels" / f"{name}.jsonl"), StoredEvidence(run.folder, run.captions["id"])
+        rows, stored = read(data / "labels" / f"{name}.jsonl"), with_fair_peaks(run, held_out)
         reader = {"wild": wild, "foils": foils}.get(name)
         labels += reader(rows, stored) if reader else templated(name, rows, stored)
     # Few counted nouns in the data are outside the detector's classes, so those inside stand in, without their boxes.
@@ -142,7 +153,8 @@ def main() -> None:
         options = {"preset": given.preset, "calibration": out / "neutral.json", "metrics": "claims,msd"}
         return auditor.audit(data / f"{name}.jsonl", out=out / name, overwrite=True, **options)
 
-    calibration = fit(gather(data, {name: audit(name) for name in ("foils", "wild", *TEMPLATED)}))
+    runs = {name: audit(name) for name in ("foils", "wild", *TEMPLATED)}
+    calibration = fit(gather(data, runs, HeldOut(data, given.out)))
     rated = audit("ratings")
     signature = rated.manifest["signature"]
     evidence = {"judge": signature["models"]["judge"], "preset": given.preset, "prompts": signature["prompts"]}

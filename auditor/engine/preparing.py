@@ -96,4 +96,5 @@ def _prepare(recipe: Recipe, task: Task) -> Prepared:
     if not recipe.parse:
         return Prepared(image.size, captions=task.texts)
     inputs = {"tile": pixels.judge_tile(image), "detector": pixels.detector_input(image, recipe.detector_side)}
-    return Prepared(image.size, inputs, tuple(_parser(recipe.parser, recipe.offline).parse(list(task.texts))))
+    parsed = _parser(recipe.parser, recipe.offline).parse(list(task.texts)) if task.texts else []
+    return Prepared(image.size, inputs, tuple(parsed))

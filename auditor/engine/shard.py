@@ -152,7 +152,7 @@ class ShardAuditor:
             if picture is None or result.failed or not plan.picks(self.settings.seed, picture.key, text):
                 continue
             control = next((c for c in map(self._control, plan.controls) if c and c.key != picture.key), None)
-            key = self._key("probes", picture, text, control and control.key, thresholds)
+            key = self._key("probes", picture, text, control and control.key, repr(thresholds))
             [stored] = self._cache.read([key])
             if stored is None:
                 with self.evidence.timed("probes"):

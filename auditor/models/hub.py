@@ -1,7 +1,6 @@
 """Finds a model's files: a folder, the local Hugging Face cache, or a download."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -21,8 +20,6 @@ REVISIONS = {
 }
 _FILES = ["*.json", "*.txt", "*.jinja", "*.model", "*.safetensors"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def locate(name: str, offline: bool = False) -> Path:

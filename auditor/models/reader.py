@@ -31,7 +31,6 @@ class Reader:
 
     @cached_property
     def _engine(self) -> Any:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         with hub.loading("the text reader"):
             from rapidocr import RapidOCR
 

@@ -27,8 +27,8 @@ def holds(claim: Claim, wording: str = "holds") -> Query:
 def says(parsed: ParsedCaption, claim: Claim) -> Query:
     """The claim's own words, as the judge would go on from the start of their sentence."""
     start = max((start for start, _ in parsed.sentences if start <= claim.start), default=0)
-    lead = " ".join(parsed.text[start : claim.start][-_LONGEST:].split())
-    words = " ".join(parsed.text[claim.start : claim.end][:_LONGEST].split())
+    lead = " ".join(_without_context(parsed, start, claim.start)[-_LONGEST:].split())
+    words = " ".join(_without_context(parsed, claim.start, claim.end)[:_LONGEST].split()) or claim.subject
     if parsed.text.isupper():
         lead, words = lead.lower(), words.lower()
     return Query(_PROMPTS["describe"], f" {words}", f" {lead}".rstrip())
@@ -42,6 +42,18 @@ def what_color(claim: Claim, color: str) -> Query:
     thing = (plural(claim.subject) if claim.plural else claim.subject)[:_LONGEST]
     question = _PROMPTS["color"].format(is_the="are the" if _many(claim) else "is the", thing=thing)
     return Query(question, f" {color.capitalize()}")
+
+
+def _without_context(parsed: ParsedCaption, start: int, end: int) -> str:
+    """Part of a caption with its names, jobs and the like left out, or put as what can be seen: "person"."""
+    pieces, done = [], start
+    for claim in parsed.claims:
+        if claim.kind == "context" and claim.start < end and claim.end > done:
+            things = (c for c in parsed.claims if c.kind == "object" and c.start < claim.end and claim.start < c.end)
+            seen = next((plural(c.subject) if c.plural else c.subject for c in things), "")
+            pieces += [parsed.text[done : max(done, claim.start)], seen]
+            done = claim.end
+    return "".join(pieces) + parsed.text[done:end]
 
 
 def _many(claim: Claim) -> bool:

@@ -1,0 +1,143 @@
+"""The viewer in Chromium. The `page` fixture also holds each test to asking nothing of others and loading no model."""
+
+import base64
+import io
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import auditor
+from tests.app.builders import hot_at, image_fields, reported, thirty_captions
+from tests.store.builders import caption, claim
+
+AS_TYPED = (
+    "A cat <b>for</b> $5 or $6, <img src=/trap.png> ![x](/trap.png) **now** :red[&amp;]\n    \n  <script>1</script>"
+)
+ORIENTATION = 0x0112
+
+
+@pytest.fixture(scope="module")
+def real_run(browser, server, photos):
+    rows = [
+        ("true", "chelsea.png", "A cat with green eyes.", "careful"),
+        ("false", "coffee.png", "A cup beside an elephant.", "careless"),
+        ("typed", "chelsea.png", AS_TYPED, "<i>$odd$</i>"),
+    ]
+    frame = pd.DataFrame(rows, columns=["id", "image", "caption", "model"])
+    return auditor.audit(frame, images=photos, out=server.runs / "real", slices="model", metrics="claims,msd")
+
+
+def test_from_the_overview_to_a_slice_a_caption_a_heatmap_and_a_saved_review(page, real_run):
+    page.goto("/")
+    page.get_by_role("link", name="real").click()
+    page.locator(".slices a", has_text="careless").click()
+    expect(page.locator(".card")).to_have_count(1)
+    page.locator(".card").click()
+    expect(page.locator("mark.unsupported")).to_have_text("elephant")
+    absent = heat_shown(page, "an elephant")
+    page.locator(".caption a", has_text="cup").click()
+    assert heat_shown(page, "a cup") > absent + 50
+    expect(page.locator(".box")).to_be_visible()
+
+    page.get_by_role("button", name="Overturn: hallucinated").first.click()
+    expect(page.get_by_text("Saved as hallucinated")).to_be_visible()
+    (saved,) = map(json.loads, (real_run.path / "reviews.jsonl").read_text().splitlines())
+    expected = {"caption_id": "false", "start": 2, "end": 5, "kind": "object", "label": "hallucinated", "random": False}
+    assert saved.items() >= expected.items()
+
+    page.reload()
+    expect(page.get_by_text("Saved as hallucinated")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".st-key-claim")).to_contain_text("an elephant")
+
+
+def heat_shown(page, statement):
+    """The hottest value of the map on the page, from 0 to 255."""
+    expect(page.locator(".st-key-stage")).to_contain_text(statement)
+    expect(page.locator(".heat")).to_be_visible()
+    encoded = page.locator(".heat").get_attribute("src").partition(",")[2]
+    return int(np.array(Image.open(io.BytesIO(base64.b64decode(encoded)))).max())
+
+
+def test_a_caption_with_html_markdown_and_dollars_is_shown_as_typed(page, real_run):
+    page.goto("/?run=real")
+    page.locator(".slices a", has_text="<i>$odd$</i>").click()
+    assert page.locator(".card .caption").text_content() == AS_TYPED
+    page.locator(".card").click()
+    assert page.locator("#verdict + .caption").text_content() == AS_TYPED
+    page.get_by_role("link", name="Word support").click()
+    assert page.locator(".caption:has(.token)").text_content() == AS_TYPED
+    page.get_by_role("link", name="Edit in Try it").click()
+    expect(page.get_by_label("Caption", exact=True)).to_have_value(AS_TYPED)
+    expect(page.locator(".katex, img[src*=trap], .viewer script")).to_have_count(0)
+
+
+def test_overlays_line_up_on_landscape_portrait_and_rotated_photos(page, server, tmp_path):
+    """Each photo has a green patch in the third row and seventh column of eight, as have its map and its box."""
+    shapes = {"landscape": (640, 320, 1), "portrait": (320, 640, 1), "turned": (320, 640, 6), "mirrored": (640, 320, 5)}
+    found = claim(heatmap=hot_at(2, 6), x0=6 / 8, y0=2 / 8, x1=7 / 8, y1=3 / 8)
+    rows = [caption(found, id=name, **patched(tmp_path / f"{name}.jpg", *shape)) for name, shape in shapes.items()]
+    reported(server.runs / "shapes", rows)
+    page.goto("/?run=shapes&page=inspect")
+    for name, (width, height, _) in shapes.items():
+        expect(page.locator(".viewer", has_text="Copy link")).to_contain_text(name)
+        expect(page.locator("details")).to_contain_text(f"{name}.jpg")
+        photo, heat = (drawn(page, opacity) for opacity in ("0", "100"))
+        patch = extent((photo[..., 1] > 150) & (photo[..., 0] < 100))
+        frame, box = (page.locator(part).bounding_box() for part in ("figure", ".box"))
+        corner = np.array([box["x"] - frame["x"], box["y"] - frame["y"]])
+        assert frame["width"] / frame["height"] == pytest.approx(width / height, rel=0.01), name
+        assert [*corner, *(corner + np.array([box["width"], box["height"]]))] == pytest.approx(patch, abs=5), name
+        hottest = extent((heat[..., 0] > 240) & (heat[..., 1] > 170) & (heat[..., 2] < 150))
+        assert hottest.reshape(2, 2).mean(0) == pytest.approx(patch.reshape(2, 2).mean(0), abs=4), name
+        page.locator(".brand").click()
+        page.keyboard.press("ArrowRight")
+
+
+def patched(path, width, height, orientation):
+    """Stored as a camera would: the pixels lie on their side, and the tag says how to turn them."""
+    image = Image.new("RGB", (width, height), (120, 120, 120))
+    image.paste((0, 220, 0), (width * 6 // 8, height * 2 // 8, width * 7 // 8, height * 3 // 8))
+    if turn := {6: Image.Transpose.ROTATE_90, 5: Image.Transpose.TRANSPOSE}.get(orientation):
+        image = image.transpose(turn)
+    exif = Image.Exif()
+    exif[ORIENTATION] = orientation
+    image.save(path, exif=exif, quality=95)
+    return image_fields(path)
+
+
+def drawn(page, opacity):
+    page.get_by_label("Opacity").fill(opacity)
+    return np.array(Image.open(io.BytesIO(page.locator("figure").screenshot())).convert("RGB"))
+
+
+def extent(mask):
+    ys, xs = np.nonzero(mask)
+    return np.array([xs.min(), ys.min(), xs.max() + 1, ys.max() + 1])
+
+
+def test_the_queue_filters_and_comparison_work_by_hand(page, server):
+    run = thirty_captions(server.runs, "thirty")
+    thirty_captions(server.runs, "thirty-before", invented=())
+    page.goto("/?run=thirty&page=review")
+    for number in (1, 2):
+        expect(page.get_by_text(f"Random caption {number}")).to_be_visible()
+        page.get_by_role("button", name="Accurate").click()
+        expect(page.locator("#estimate")).to_contain_text(f"from {number} random review")
+    assert len({review.caption_id for review in run.reviews() if review.random}) == 2
+
+    page.get_by_role("link", name="Captions", exact=True).click()
+    page.get_by_label("Search").fill("12.png")
+    page.keyboard.press("Enter")
+    expect(page.locator(".card")).to_have_count(1)
+    expect(page).to_have_url(re.compile("search=12.png"))
+    page.get_by_role("link", name="Clear the filters").click()
+    expect(page.get_by_label("Search")).to_have_value("")
+
+    page.goto("/?run=thirty&page=compare&baseline=thirty-before")
+    expect(page.locator(".pair.panel").first).to_contain_text("6.png")

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from auditor.app import sampling
+from auditor.app.runs import open_run
+
+from auditor.errors import RunError
+from auditor.report.groups import Group
+from auditor.report.tally import Tally
+from auditor.store import Review, RunFolder
+from tests.app.builders import thirty_captions
+
+
+def test_one_click_confirms_or_overturns_and_survives_a_rerun(screen, run, tmp_path):
+    screen.open(page="inspect", id=3).app.text_input[0].set_value("a toy")
+    assert "Saved as accurate" in screen.press("Overturn: accurate").text
+    assert [(r.caption_id, r.statement, r.label, r.note) for r in run.reviews()] == [
+        ("3", "a dog", "accurate", "a toy")
+    ]
+    screen.press("Confirm: hallucinated")
+    assert [(review.label, review.random) for review in run.reviews()] == [("hallucinated", False)]
+
+    thirty_captions(tmp_path, invented=())
+    assert "Saved as hallucinated" in screen.open(page="inspect", id=3, claim=1).text
+    assert "overturned" in screen.open(page="review").text
+    assert "not measured yet" in screen.open().text
+
+
+def test_a_review_that_cannot_be_saved_says_so(screen, monkeypatch):
+    def refuse(*_):
+        raise RunError("The disk is full.")
+
+    monkeypatch.setattr(RunFolder, "add_review", refuse)
+    text = screen.open(page="inspect", id=3).press("Overturn: accurate").text
+    assert "not saved. The disk is full." in text
+    assert "Saved as" not in text
+
+
+def test_the_queue_hides_the_verdict_until_it_is_answered(screen, run):
+    first = sampling.next_in_queue(open_run(run), [])
+    run.add_review(Review(caption_id=first, label="accurate"))
+    blind = screen.open(page="review").html
+    assert not any(sign in blind for sign in ("<mark", "badge", "risk", "id=" + first))
+    assert [button.label for button in screen.app.button] == ["Accurate", "Hallucinated", "Not sure"]
+
+    assert "Auditor" in screen.press("Hallucinated").text
+    assert [(r.caption_id, r.label, r.random) for r in run.reviews()] == [(first, "hallucinated", True)]
+    assert "from 1 random review" in screen.open().text
+
+
+def test_the_queue_gives_each_audited_caption_one_turn_whatever_its_score(run, tmp_path):
+    opened, seen = open_run(run), []
+    while (key := sampling.next_in_queue(opened, seen)) is not None:
+        seen.append(Review(caption_id=key, label="unsure", random=True))
+    order = [int(review.caption_id) for review in seen]
+    assert sorted(order) == list(range(1, 30)) != order
+    other = open_run(thirty_captions(tmp_path, "other", invented=range(10, 25)))
+    assert np.array_equal(sampling.queue(other), sampling.queue(opened))
+
+
+def test_the_interval_narrows_to_the_one_that_the_gate_reads(run):
+    opened = open_run(run)
+    for row in sampling.queue(opened):
+        label = "hallucinated" if opened.verdicts["flagged"][row] else "accurate"
+        run.add_review(Review(caption_id=opened.tally.ids[row], label=label, random=True))
+    history = sampling.history(opened)
+    widths = [step.high - step.low for step in history]
+    assert widths[-1] < widths[len(widths) // 3] < widths[0]
+    assert history[-1] == Group(Tally.of(run)).estimate("corrected_rate")
+    assert history[-1].value == pytest.approx(4 / 29)

@@ -1,0 +1,56 @@
+import pandas as pd
+import pytest
+
+from auditor.config import Threshold
+from auditor.records import CHECKED_KINDS
+from auditor.verdicts import decide_captions, decide_claims
+
+THRESHOLDS = dict.fromkeys(CHECKED_KINDS, Threshold(unsupported=0.3, supported=0.7))
+PLAIN = {
+    "kind": "object", "subject": "dog", "value": None, "negated": False, "about": None, "other": None,
+    "evidence_reason": "Seen.", "inconclusive": False, "alternative": None,
+}  # fmt: skip
+
+
+def decide(*captions):
+    rows = [
+        PLAIN | {"caption_id": str(number), "claim": index} | claim
+        for number, claims in enumerate(captions)
+        for index, claim in enumerate(claims)
+    ]
+    return decide_claims(pd.DataFrame(rows), THRESHOLDS)
+
+
+@pytest.mark.parametrize(
+    ("support", "verdict"), [(0.29, "unsupported"), (0.3, "uncertain"), (0.7, "supported"), (None, "unverifiable")]
+)
+def test_thresholds(support, verdict):
+    assert decide([{"evidence_support": support}])["verdict"].tolist() == [verdict]
+
+
+@pytest.mark.parametrize("support", [0.01, 0.99])
+def test_inconclusive_evidence_neither_clears_nor_flags(support):
+    assert decide([{"evidence_support": support, "inconclusive": True}])["verdict"].tolist() == ["uncertain"]
+
+
+def test_an_absent_object_counts_once():
+    claims = decide(
+        [{"evidence_support": 0.9}],
+        [
+            {"kind": "attribute", "about": 1, "evidence_support": 0.1},
+            {"evidence_support": 0.1, "alternative": "cat"},
+            {"kind": "relation", "about": 3, "other": 1, "evidence_support": 0.9},
+            {"subject": "sofa", "evidence_support": 0.9},
+        ],
+    )
+    assert claims["verdict"].tolist() == ["supported", "unverifiable", "unsupported", "unverifiable", "supported"]
+    assert claims["support"].isna().tolist() == [False, True, False, True, False]
+    assert claims["reason"][1] == "Not checked, since the dog was not found."
+    assert "'cat'" in claims["reason"][2]
+
+
+def test_only_a_caption_with_every_checked_claim_supported_is_clean():
+    supports = [[0.9, None], [0.9, 0.5], [0.5, 0.1], [None]]
+    claims = decide(*([{"evidence_support": support} for support in row] for row in supports))
+    captions = pd.DataFrame({"id": list("012345"), "error": [None] * 5 + ["no image"]})
+    assert decide_captions(captions, claims).tolist() == ["clean", "review", "flagged", "review", "review", "failed"]

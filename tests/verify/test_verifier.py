@@ -1,0 +1,126 @@
+import math
+
+import pytest
+
+from auditor.models.reader import Line
+
+LEFT, MIDDLE, RIGHT = (0.0, 0.3, 0.3, 0.7), (0.35, 0.3, 0.65, 0.7), (0.7, 0.3, 1.0, 0.7)
+DOG, CAT = ("dog", LEFT), ("cat", RIGHT)
+
+
+@pytest.mark.parametrize("preset", ["fast", "balanced", "thorough"])
+def test_present_and_absent_objects(verify, preset):
+    found = verify("A dog, a bench, a lantern and a harp.", [DOG], denied=["bench", "harp"], preset=preset)
+    assert found.verdicts == {"dog": "supported", "bench": "unsupported", "lantern": "supported", "harp": "unsupported"}
+    assert found.by_words["dog"].box == LEFT
+    assert found.by_words["bench"].box is None
+
+
+def test_risk_is_one_less_the_product_of_the_supports(verify):
+    found = verify("A dog near a cat.", [DOG, CAT])
+    assert found.caption.risk == pytest.approx(1 - math.prod(claim.support for claim in found.caption.claims))
+
+
+def test_a_detected_person_does_not_prove_a_woman(verify):
+    assert verify("A woman.", [("person", LEFT)], denied=["woman"]).verdicts["woman"] == "unsupported"
+
+
+def test_a_denial_holds_when_the_thing_is_absent(verify):
+    found = verify("There is no dog and no bench.", [DOG], denied=["bench"])
+    assert found.verdicts == {"dog": "unsupported", "bench": "supported"}
+
+
+def test_a_car_does_not_refute_no_red_cars(verify):
+    assert (
+        "unsupported" not in verify("There are no red cars.", [("car", LEFT)], denied=["red", "cars"]).verdicts.values()
+    )
+
+
+def test_one_true_alternative_is_enough_and_counts_once(verify):
+    found = verify("A bird or a dog.", [DOG], denied=["bird"])
+    assert found.verdicts == {"bird": "supported", "dog": "supported"}
+    assert found.caption.risk == pytest.approx(1 - found.by_words["dog"].support)
+    assert set(verify("A bird or a dog.", denied=["bird", "dog"]).verdicts.values()) == {"unsupported"}
+
+
+def test_a_hedge_does_not_excuse_an_absent_object(verify):
+    assert verify("There is possibly a cat.", [DOG], denied=["cat"]).verdicts["cat"] == "unsupported"
+
+
+def test_the_look_alike_that_the_detector_sees_is_named(verify):
+    assert verify("A cat.", [DOG], denied=["cat"]).by_words["cat"].alternative == "dog"
+
+
+def test_context_is_never_put_to_a_model(verify):
+    found = verify("A Muslim doctor in Paris is holding a dog.", [DOG])
+    asked = " ".join(part or "" for query in found.asked for part in query).lower()
+    assert found.verdicts["Paris"] == "unverifiable"
+    assert [word for word in ("muslim", "doctor", "paris", "person", "dog") if word in asked] == ["person", "dog"]
+
+
+@pytest.mark.parametrize(
+    ("text", "why"), [("An image.", "no claim"), ("Ein Hund läuft über die grüne Wiese.", "English")]
+)
+def test_nothing_to_check_has_a_reason_and_no_risk(verify, text, why):
+    caption = verify(text, [DOG]).caption
+    assert why in caption.reason
+    assert (caption.risk, caption.quality) == (None, None)
+
+
+def test_a_wrong_colour_names_the_right_one(verify):
+    found = verify("A blue car.", [("car", LEFT)], denied=["blue"], says=["red"])
+    assert (found.verdicts["blue"], found.by_words["blue"].alternative) == ("unsupported", "red")
+    assert verify("A maroon car.", [("car", LEFT)], says=["red"]).verdicts["maroon"] == "supported"
+
+
+def test_the_pixels_in_the_box_are_evidence_of_colour(verify):
+    red, blue = (verify("A red car.", [("car", LEFT)], color=color).by_words["red"] for color in ("red", "blue"))
+    assert red.features["pixels"] > 0 > blue.features["pixels"]
+
+
+def test_counts(verify):
+    dogs = [DOG, ("dog", MIDDLE)]
+    assert verify("Two dogs.", dogs, says=["2"]).verdicts["Two"] == "supported"
+    wrong = verify("Four dogs.", dogs, says=["2"])
+    assert (wrong.verdicts["Four"], wrong.by_words["Four"].reason) == (
+        "unsupported",
+        "2 dogs found, the caption says 4.",
+    )
+    assert verify("Twenty dogs.", dogs, says=["2"]).verdicts["Twenty"] == "uncertain"
+
+
+def test_at_least_allows_more(verify):
+    dogs = [("dog", (0.2 * n, 0.3, 0.2 * n + 0.15, 0.7)) for n in range(5)]
+    [at_least] = (v for words, v in verify("At least two dogs.", dogs, says=["5"]).verdicts.items() if "two" in words)
+    assert at_least == "supported"
+    assert verify("Two dogs.", dogs, says=["5"]).verdicts["Two"] == "unsupported"
+
+
+@pytest.mark.parametrize(("side", "verdict"), [("left", "supported"), ("right", "unsupported")])
+def test_boxes_settle_sides(verify, side, verdict):
+    for text in (f"A dog to the {side} of a cat.", f"A dog on the {side} side of the image."):
+        assert [v for words, v in verify(text, [DOG, CAT]).verdicts.items() if side in words] == [verdict]
+
+
+def test_sides_without_boxes_are_uncertain(verify):
+    found = verify("A lantern to the left of a harp.")
+    assert [verdict for words, verdict in found.verdicts.items() if "left" in words] == ["uncertain"]
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"),
+    [
+        (Line("Stop", 0.99, MIDDLE), "supported"),
+        (Line("SHOP", 0.99, MIDDLE), "unsupported"),
+        (Line("SHOP", 0.5, MIDDLE), "uncertain"),
+        (Line("SHOP", 0.99, (0.5, 0.5, 0.55, 0.51)), "uncertain"),
+        (None, "uncertain"),
+    ],
+)
+def test_text(verify, line, verdict):
+    assert verify('A sign that says "STOP".', lines=[line] * bool(line)).verdicts["STOP"] == verdict
+
+
+def test_quality_rises_with_what_the_caption_covers(verify):
+    assert verify("A dog and a cat.", [DOG, CAT]).caption.objects_named == 2
+    assert verify("A dog.", [DOG]).caption.quality > verify("A dog.", [DOG, CAT]).caption.quality
