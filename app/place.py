@@ -34,7 +34,7 @@ class Place:
     @property
     def thresholds(self) -> dict[str, Threshold]:
         """Those that are being tried in place of the run's own. A pair that makes no sense is passed over."""
-        tried = {}
+        tried: dict[str, Threshold] = {}
         for kind in CHECKED_KINDS:
             with suppress(ValueError):
                 low, high = map(float, self.query.get(f"threshold.{kind}", "").split(","))

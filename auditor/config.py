@@ -48,10 +48,10 @@ class Frozen(BaseModel):
 class Limits(Frozen):
     """Sizes past which a row or a file is refused."""
 
-    caption_chars: int = Field(20_000, gt=0)
-    image_megapixels: float = Field(150, gt=0)
-    cell_megabytes: float = Field(64, gt=0)
-    json_depth: int = Field(64, gt=0)
+    caption_chars: int = Field(default=20_000, gt=0)
+    image_megapixels: float = Field(default=150, gt=0)
+    cell_megabytes: float = Field(default=64, gt=0)
+    json_depth: int = Field(default=64, gt=0)
 
 
 class Threshold(Frozen):
@@ -82,20 +82,20 @@ class Settings(Frozen):
     calibration: Path | None = None
     thresholds: dict[str, Threshold] = Field(default_factory=dict)
     """By claim kind, in place of the calibration's."""
-    probe_captions: int = Field(50, ge=0)
+    probe_captions: int = Field(default=50, ge=0)
     """About how many captions are foiled to test the auditor itself."""
     seed: int = 0
     limits: Limits = Limits()
 
     device: str = "auto"
     precision: Literal["auto", "fp32", "bf16"] = "auto"
-    batch_size: int | None = Field(None, gt=0)
+    batch_size: int | None = Field(default=None, gt=0)
     """Images in one forward pass. None suits the device."""
-    workers: int | None = Field(None, ge=0)
+    workers: int | None = Field(default=None, ge=0)
     """Processes that decode images and parse text ahead of the models. None suits the device."""
     cache: bool = True
     cache_dir: Path = Field(default_factory=lambda: default_cache_dir())
-    cache_gigabytes: float = Field(10, gt=0)
+    cache_gigabytes: float = Field(default=10, gt=0)
     offline: bool = False
 
     def wants(self, metric: str) -> bool:

@@ -20,7 +20,8 @@ def changes(old: Manifest, new: Manifest) -> list[str]:
     for name in sorted(old.other_hashes.keys() | new.other_hashes.keys()):
         if old.other_hashes.get(name) != new.other_hashes.get(name) and name != "controls":
             found.append(f"the {name}")
-    found += _differences(*({k: v for k, v in m.settings.items() if k not in _SPEED_SETTINGS} for m in (old, new)))
+    before, after = ({k: v for k, v in m.settings.items() if k not in _SPEED_SETTINGS} for m in (old, new))
+    found += _differences(before, after)
     # A changed setting shows in the signature too, and a changed input in the controls: name only the cause.
     found = found or signature_changes(old.signature, new.signature)
     return found or (["the images"] if old.other_hashes != new.other_hashes else [])
