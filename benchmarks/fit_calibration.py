@@ -2,7 +2,9 @@
 
     python benchmarks/fit_calibration.py [--preset balanced] [--data ../shared/bench]
 
-The labels are those of COCO, SugarCrepe, Visual Spatial Reasoning, ICDAR 2003 and Flickr8k-Expert.
+The labels are those of COCO, SugarCrepe, Visual Spatial Reasoning, ICDAR 2003 and Flickr8k-Expert. They leave out the
+floors, skies and shirts that long captions are full of, so data/nouns.jsonl adds those for the images of `wild`. It is
+model-labelled, from the images at about 450 px, and leaves out the nouns that could not be told at that size.
 """
 
 import argparse
@@ -54,6 +56,15 @@ def wild(rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:
             yield from stored.label(row["id"], present, [c for c in objects if touches(c, spans)][:1], "wild")
 
 
+def nouns(run: auditor.Run, stored: StoredEvidence) -> Iterator[Labelled]:
+    known = {row["image"]: row for row in read(Path(__file__).parent / "data" / "nouns.jsonl")}
+    for key, image in zip(run.captions["id"], run.captions["image"], strict=True):
+        row = known[Path(image).name]
+        for claim in stored.claims[key]:
+            if claim["kind"] == "object" and not claim["negated"] and claim["subject"] in row["present"] + row["absent"]:
+                yield from stored.label(key, claim["subject"] in row["present"], [claim], "nouns")
+
+
 def foils(rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:
     """Each claim of a true caption holds. Of those that a foil adds to it, at least one does not."""
 
@@ -88,6 +99,7 @@ def gather(data: Path, runs: dict[str, auditor.Run], held_out: HeldOut) -> list[
         rows, stored = read(data / "labels" / f"{name}.jsonl"), with_fair_peaks(run, held_out)
         reader = {"wild": wild, "foils": foils}.get(name)
         labels += reader(rows, stored) if reader else templated(name, rows, stored)
+        labels += nouns(run, stored) if name == "wild" else ()
     # Few counted nouns in the data are outside the detector's classes, so those inside stand in, without their boxes.
     counted = [label for label in labels if label.source == "counts" and label.claims[0].scorer == "count"]
     return labels + [replace(label, claims=(_unboxed(label.claims[0]),)) for label in counted]

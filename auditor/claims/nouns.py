@@ -95,13 +95,20 @@ def _split(phrase: NounPhrase) -> tuple[list[Word], list[Word]]:
     # "Pizza slices" are pizza.
     if len(name) > 1 and noun_is(name[-1].text, "units") and name[-2].text in COCO_NOUNS:
         phrase.unit = name.pop()
-    if len(name) > 1 and name[-1].text in words("nouns", "wrappers") and is_thing(name[-2].text):
+    if len(name) > 1 and _wraps(name[-1], name[-2]):
         name.pop()
     while len(name) > 1 and (len(name) > 3 or any(map(_is_unseen, name[:-1])) or _describes(name[0], name[1:])):
         modifiers.append(name.pop(0))
     if modifiers and len(name) == 1 and _completes(modifiers[-1], name[0]):
         name.insert(0, modifiers.pop())
     return modifiers, name
+
+
+def _wraps(last: Word, before: Word) -> bool:
+    """A "bathroom scene" and a "bathroom area" are a bathroom, but a "dog area" is no dog."""
+    if last.text in ("area", "space"):
+        return before.text in words("nouns", "scenes")
+    return last.text in words("nouns", "wrappers") and is_thing(before.text)
 
 
 def _is_unseen(word: Word) -> bool:
@@ -142,13 +149,21 @@ def _role(phrase: NounPhrase, name: list[Word]) -> Role:
     if _is_made_concrete(phrase, name):
         return "thing"
     if head in words("nouns", "vague"):
-        return "thing" if len(name) > 1 else "activity" if head in ("game", "match") else "abstract"
+        return "thing" if _is_specific(name) else "activity" if head in ("game", "match") else "abstract"
     if is_thing(head) or head in ("couple", "crowd"):
         return "thing"
     if head in words("nouns", "abstract") or head in words("nouns", "containers") or head in NO_CLAIM or len(head) < 2:
         return "abstract"
     endings = tuple(words("nouns", "abstract_endings"))
     return "abstract" if head.endswith(endings) or name[-1].form == "ing" else "thing"
+
+
+def _is_specific(name: list[Word]) -> bool:
+    """A "parking area" is something to see. A "background area" and a "center-right area" are not."""
+    if len(name) < 2:
+        return False
+    which = name[-2].text.rpartition("-")[2]
+    return not any(which in words("nouns", key) for key in ("picture", "parts", "abstract"))
 
 
 def _is_made_concrete(phrase: NounPhrase, name: list[Word]) -> bool:

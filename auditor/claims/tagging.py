@@ -80,6 +80,8 @@ def _open_class(sentence: list[Word], index: int, dictionary: Dictionary) -> str
     before, word, after = at(sentence, index - 1), sentence[index], at(sentence, index + 1)
     if word.text in words("grammar", "shades") and after.text in COLORS:
         return "ADJ"
+    if word.text in words("adjectives", "predicative") and word.text not in PREPOSITIONS:
+        return "ADJ"
     if word.form in ("ing", "ed"):
         plain_noun = word.form == "ed" and not word.text.endswith("ed") and _is_noun_too(sentence, index)
         return "NOUN" if plain_noun else _participle(sentence, index)
@@ -109,6 +111,8 @@ def _is_noun_too(sentence: list[Word], index: int) -> bool:
 
 def _by_dictionary(word: Word, before: Word, after: Word, dictionary: Dictionary) -> str:
     noun, adjective = dictionary.is_noun(word.text), word.text in dictionary.adjectives
+    if not noun and not adjective and word.text in dictionary.adverbs:
+        return "ADV"
     if word.tag == "NOUN":
         return "ADJ" if not noun and (adjective or word.text.endswith("less")) else "NOUN"
     if word.tag == "ADV" and before.tag in _OPENERS and after.tag not in (*_NOMINAL, "VERB", "ADV"):

@@ -20,11 +20,12 @@ def verify(case: Case) -> Asking[Finding]:
         # "No red cars" is not refuted by a car.
         return (yield from contested(case, Finding("object.open", features), _DOUBT))
     detector = case.scene.detections.log_odds(claim.label)
+    box = case.box(case.index) or next((guess.box for guess in case.candidates(case.index)), None)
     if claim.narrower:
         # A detected person does not prove a woman, but where there is no person there is no woman.
-        finding = Finding("object.kind", features | {"detector": clip(detector, -10, 3)}, box=case.box(case.index))
+        finding = Finding("object.kind", features | {"detector": clip(detector, -10, 3)}, box=box)
     else:
-        finding = Finding("object.class", features | {"detector": clip(detector, -10, 6)}, box=case.box(case.index))
+        finding = Finding("object.class", features | {"detector": clip(detector, -10, 6)}, box=box)
     finding = replace(finding, reason=_reason(case, features["judge"]))
     return (yield from contested(case, _with_look_alike(case, finding), _DOUBT))
 
