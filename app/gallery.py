@@ -40,7 +40,7 @@ def _filters(visit: Visit, selection: Selection) -> None:
     with next(cells):
         controls.search(visit.place, "Search", "Caption, id or image")
     with next(cells):
-        controls.choice("verdict", selection.verdict, "Verdict", {name: name for name in run.verdicts}, "Any")
+        controls.choice("verdict", selection.verdict, "Verdict", {name: name for name in run.tally.verdicts}, "Any")
     if run.has_claims:
         with next(cells):
             controls.choice("kind", selection.kind, "Kind of error", {kind: kind for kind in KINDS}, "Any")

@@ -5,11 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from auditor.errors import UsageError
 from auditor.report import charts, gate, guards
 from auditor.report.groups import MIN_IMAGES, Group
 from auditor.report.measures import HEADLINE, MEASURES
-from auditor.report.outcome import Check, GateResult
 from auditor.report.worse import lead_metrics
 
 from . import controls
@@ -25,7 +23,7 @@ def show(visit: Visit) -> None:
     whole, summary = Group(run.tally), run.summary
     metrics = _metrics(run, whole)
     warnings = [*summary["warnings"], *(doubt.detail for doubt in guards.of_captions(whole))]
-    put("overview.headline", place, summary["counts"], metrics, _gate(run.stored), warnings)
+    put("overview.headline", place, summary["counts"], metrics, gate.configured(run.stored.tally), warnings)
     if run.has_claims:
         kinds = charts.kind_rows(whole, metrics)
         axis = charts.Axis.holding(MEASURES["claim_rate"], [row["rate"] for row in kinds])
@@ -44,13 +42,6 @@ def _metrics(run: OpenRun, whole: Group) -> dict[str, Any]:
     metrics = {name: figure for name, figure in run.summary["metrics"].items() if name != "corrected_rate"}
     corrected = whole.estimate("corrected_rate")
     return metrics | ({"corrected_rate": asdict(corrected)} if corrected else {})
-
-
-def _gate(run: OpenRun) -> GateResult | None:
-    try:
-        return gate.configured(run.tally)
-    except UsageError as error:
-        return GateResult(str(run.folder.path), (Check("the rules", "unjudged", str(error)),))
 
 
 def _slices(visit: Visit, metrics: dict[str, Any]) -> None:

@@ -67,17 +67,6 @@ class OpenRun:
             self._slicings[column] = slices.assign(self._tally, column)
         return self._slicings[column]
 
-    @cached_property
-    def verdicts(self) -> dict[str, np.ndarray]:
-        """For each verdict, which captions have it."""
-        columns = self._tally.columns
-        if not self.has_claims:
-            return {"failed": columns["failed"]}
-        flagged = columns["flagged"]
-        review = ~flagged & (columns["unchecked"] | (columns["uncertain"] > 0))
-        clean = columns["audited"] & ~flagged & ~review
-        return {"flagged": flagged, "review": review, "clean": clean, "failed": columns["failed"]}
-
     def matching(self, text: str, columns: tuple[str, ...] = ("caption", "id", "image")) -> np.ndarray:
         """Which captions have `text` in one of `columns`, in any letter case."""
         found = [pc.match_substring(self._texts[name], text, ignore_case=True).fill_null(False) for name in columns]

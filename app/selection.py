@@ -50,7 +50,7 @@ def select(run: OpenRun, selection: Selection) -> np.ndarray:
     if selection.search:
         chosen &= run.matching(selection.search.strip())
     if selection.verdict:
-        chosen &= run.verdicts.get(selection.verdict, False)
+        chosen &= run.tally.verdicts.get(selection.verdict, False)
     if selection.kind:
         chosen &= run.tally.columns.get(KINDS.get(selection.kind, ""), 0) > 0
     if selection.object:
@@ -66,7 +66,7 @@ def _sort_keys(run: OpenRun, order: str | None) -> list[np.ndarray]:
     """The weightiest first. What has no score comes last."""
     columns = run.tally.columns
     if order is None and run.has_claims:
-        return [columns["failed"], -columns["unsupported"], run.verdicts["clean"], -columns["risk"]]
+        return [columns["failed"], -columns["unsupported"], run.tally.verdicts["clean"], -columns["risk"]]
     if order == "risk":
         return [columns["failed"], -columns["risk"]]
     score = order or next(iter(lead_metrics(run.tally)), None)

@@ -61,7 +61,11 @@ def nouns(run: auditor.Run, stored: StoredEvidence) -> Iterator[Labelled]:
     for key, image in zip(run.captions["id"], run.captions["image"], strict=True):
         row = known[Path(image).name]
         for claim in stored.claims[key]:
-            if claim["kind"] == "object" and not claim["negated"] and claim["subject"] in row["present"] + row["absent"]:
+            if (
+                claim["kind"] == "object"
+                and not claim["negated"]
+                and claim["subject"] in row["present"] + row["absent"]
+            ):
                 yield from stored.label(key, claim["subject"] in row["present"], [claim], "nouns")
 
 

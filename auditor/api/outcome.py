@@ -3,9 +3,9 @@
 from typing import Any
 
 from auditor.api.runs import Run
-from auditor.report.text import terminal
+from auditor.report.text import shorten, terminal
 
-__all__ = ["failures", "terminal", "worst"]
+__all__ = ["failures", "shorten", "terminal", "worst"]
 
 
 def worst(run: Run, count: int) -> list[tuple[dict[str, Any], list[dict[str, Any]]]]:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from auditor.api.inputs import open_input
+from auditor.api.outcome import shorten, terminal
 from auditor.cli import input_flags as flags
 
 _ROWS_SHOWN = 5
@@ -35,8 +36,6 @@ def command(
 ) -> None:
     """Show how a file is read: its shape, its columns, its first rows and how many images were found."""
     options = flags.options(locals())
-    from auditor.api.outcome import terminal
-
     source = open_input(file, flags.limits(limits), **options)
     if as_json:
         for sample in source.samples():
@@ -59,7 +58,7 @@ def _overview(source: Any) -> Iterator[str]:
     survey = source.survey()
     others = ", ".join(f"{name} ({_TYPE_NAMES[kind]})" for name, kind in survey.column_types.items())
     facts = source.describe() | {
-        "other columns": _short(others, 600) or "(none)",
+        "other columns": shorten(others, 600) or "(none)",
         "captions": f"{survey.rows:,}" + (f", of which {survey.failed:,} cannot be audited" if survey.failed else ""),
         "images found": f"for {survey.images_found:,} of {survey.rows:,} captions",
     }
@@ -70,8 +69,8 @@ def _overview(source: Any) -> Iterator[str]:
 def _first_rows(source: Any) -> Iterator[str]:
     yield from ("", "First rows")
     for sample in islice(source.samples(), _ROWS_SHOWN):
-        yield f"  {_short(sample.id, 40)}  {sample.image.name}" + (f"  [{sample.note}]" if sample.note else "")
-        yield f"      {_short(sample.caption, _CAPTION_WIDTH)}"
+        yield f"  {shorten(sample.id, 40)}  {sample.image.name}" + (f"  [{sample.note}]" if sample.note else "")
+        yield f"      {shorten(sample.caption, _CAPTION_WIDTH)}"
 
 
 def _problems(source: Any) -> Iterator[str]:
@@ -85,7 +84,3 @@ def _problems(source: Any) -> Iterator[str]:
     if survey.tried and not survey.images_found:
         yield from ("", "No image was found. Name their folder with --images. Tried:")
         yield from (f"  {path}" for path in survey.tried)
-
-
-def _short(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"

@@ -2,14 +2,13 @@
 
 import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from auditor.engine.batches import Batch, cores
+from auditor.engine.children import follow_parent
 from auditor.engine.worker import ATTEMPTS, Brief, OnProgress, RemoteWorker
 from auditor.errors import AuditorError, RunError
 from auditor.store.parts import Part
@@ -101,18 +100,9 @@ class _Child:
 
 
 def _serve(pipe: Connection, brief: Brief, threads: int) -> None:
-    # Ctrl-C reaches the whole process group, and it is the parent's to handle.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    follow_parent()
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     worker = RemoteWorker(brief)
     with suppress(EOFError, OSError):
         while True:
             pipe.send(worker.attempt(pipe.recv()))
-
-
-def _end_with_parent() -> None:
-    """A killed run must not leave a process behind that holds a GPU."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

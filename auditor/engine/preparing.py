@@ -2,8 +2,6 @@
 
 import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -14,6 +12,7 @@ import numpy as np
 
 from auditor.claims import Parser
 from auditor.config import Limits
+from auditor.engine.children import follow_parent
 from auditor.errors import RowError
 from auditor.inputs.images import decode
 from auditor.models import pixels
@@ -72,15 +71,7 @@ class Preparer:
 
 def _start_worker() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    """A pool's workers would otherwise outlive a parent that is killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    follow_parent()
 
 
 @cache

@@ -25,7 +25,7 @@ _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False
 def on_ray(address: str | None, brief: Brief) -> Iterator["RayExecutor"]:
     """An executor on the cluster at `address`, on the one that this process has joined, or on a private one."""
     if find_spec("ray") is None:
-        raise UsageError('--executor ray needs Ray. Install it with: pip install "caption-auditor[ray]"')
+        raise UsageError('--executor ray needs Ray. Install it with: pip install "ray[data]"')
     with _connected(address or os.environ.get("RAY_ADDRESS")):
         from auditor.engine.ray_executor import RayExecutor
 

@@ -13,6 +13,7 @@ from auditor.config import Threshold
 from auditor.engine import chair_counts
 from auditor.records import Sample
 from auditor.store.schema import CAPTIONS, CLAIMS, PROBES, Tables
+from auditor.store.tables import with_values
 from auditor.verdicts import CLAIM_INPUTS, decide_captions, decide_claims
 
 Row = dict[str, Any]
@@ -68,8 +69,8 @@ def with_verdicts(tables: Tables, thresholds: Mapping[str, Threshold], chair: bo
         captions = captions.join(counts.astype("Int32").where(captions["error"].isna()))
         changed += list(counts)
     return Tables(
-        _replaced(tables.captions, captions[changed]),
-        _replaced(tables.claims, decided[["support", "verdict", "reason"]]),
+        with_values(tables.captions, {name: captions[name] for name in changed}),
+        with_values(tables.claims, {name: decided[name] for name in ("support", "verdict", "reason")}),
         tables.probes,
     )
 
@@ -85,11 +86,3 @@ def _identity(sample: Sample) -> Row:
         "image_path": sample.image.path,
         "image_member": sample.image.member,
     }
-
-
-def _replaced(table: pa.Table, columns: Any) -> pa.Table:
-    for name in columns:
-        column = table.schema.field(name)
-        values = pa.array(columns[name], from_pandas=True).cast(column.type)
-        table = table.set_column(table.schema.get_field_index(name), column, values)
-    return table

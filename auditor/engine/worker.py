@@ -15,12 +15,13 @@ from auditor.engine import chair_counts
 from auditor.engine.batches import Batch
 from auditor.engine.identity import signature_changes
 from auditor.engine.job import needs_images
+from auditor.engine.results import Result, tabulate
 from auditor.engine.shard import ProbePlan, ShardAuditor
 from auditor.errors import AuditorError, RowError, RunError
 from auditor.inputs import images
 from auditor.records import ImageSource, Sample
 from auditor.store.parts import Part, add_hashes
-from auditor.store.schema import CAPTIONS, CLAIMS, PROBES, Tables
+from auditor.store.schema import Tables
 from auditor.version import __version__
 
 OnProgress = Callable[[int], None]
@@ -42,17 +43,9 @@ class TextOnly:
         return {"version": __version__, "thresholds": {}, "calibrated": True, "unavailable": {}, "device": "cpu"}
 
     def audit(self, samples: Sequence[Sample], plan: ProbePlan, on_progress: OnProgress | None) -> Tables:
-        rows = [
-            {
-                **{"id": s.id, "image": s.image.name, "caption": s.caption, "row": s.row, "place": s.place},
-                **{"verdict": "failed" if s.error else None, "error": s.error, "caption_note": s.note},
-                **{"image_path": s.image.path, "image_member": s.image.member},
-            }
-            for s in samples
-        ]
         if on_progress:
-            on_progress(len(rows))
-        return Tables(pa.Table.from_pylist(rows, CAPTIONS), CLAIMS.empty_table(), PROBES.empty_table())
+            on_progress(len(samples))
+        return tabulate(samples, [Result.failure(s.error) if s.error else Result({}) for s in samples])
 
 
 def make_auditor(settings: Settings) -> SampleAuditor:

@@ -58,7 +58,14 @@ def judge(run: RunFolder | Tally, policy: Policy, baseline: RunFolder | None = N
 
 def configured(tally: Tally, config: Path | None = None) -> GateResult | None:
     """The result under the rules of `config` or of the current directory, without those that need a baseline."""
-    policy = read_policy(config)
+    try:
+        return _alone(tally, read_policy(config))
+    except UsageError as error:
+        # A slip in the rules must not cost a long audit its report.
+        return GateResult(str(tally.folder.path), (Check("the rules", "unjudged", str(error)),))
+
+
+def _alone(tally: Tally, policy: Policy) -> GateResult | None:
     rules = (rule.model_copy(update=dict.fromkeys(_RELATIVE)) for rule in policy.rules)
     alone = tuple(rule for rule in rules if any(rule.limits()))
     if not alone:

@@ -8,12 +8,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from auditor.errors import UsageError
 from auditor.report import charts, examples, gate, guards
 from auditor.report.groups import MIN_IMAGES, Group
 from auditor.report.highlights import MIN_PROBES, worst_captions
 from auditor.report.measures import MEASURES
-from auditor.report.outcome import STATUS_WORDS, Check, GateResult
+from auditor.report.outcome import STATUS_WORDS
 from auditor.report.pairing import flattened
 from auditor.report.tally import Tally
 from auditor.report.text import shorten, visible
@@ -35,7 +34,7 @@ def render(tally: Tally, summary: dict[str, Any], slice_rows: Sequence[charts.Fi
             name=folder.path.resolve().name,
             source=PurePath(folder.manifest.source).name,
             manifest=folder.manifest,
-            gate=_gate(tally, config),
+            gate=gate.configured(tally, config),
             doubts=[doubt.detail for doubt in guards.of_captions(whole)],
             kinds=kinds,
             kind_axis=charts.Axis.holding(MEASURES["claim_rate"], [row["rate"] for row in kinds]),
@@ -47,14 +46,6 @@ def render(tally: Tally, summary: dict[str, Any], slice_rows: Sequence[charts.Fi
             signed=[(key, _plain(value)) for key, value in flattened(summary["signature"])][:200],
         )
     )
-
-
-def _gate(tally: Tally, config: Path | None) -> GateResult | None:
-    try:
-        return gate.configured(tally, config)
-    except UsageError as error:
-        # A slip in the rules must not cost a long audit its report.
-        return GateResult(str(tally.folder.path), (Check("the rules", "unjudged", str(error)),))
 
 
 def _environment() -> Environment:

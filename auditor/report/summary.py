@@ -52,13 +52,8 @@ def summarise(tally: Tally, slicings: Sequence[Slicing]) -> dict[str, Any]:
 
 def counts(group: Group) -> dict[str, int]:
     """How many rows, images and captions of each verdict there are."""
-    found = {"images": group.images, **{name: group.total(name) for name in ("rows", "audited", "failed")}}
-    columns = group.tally.columns
-    if "flagged" not in columns:
-        return found
-    review = int((~columns["flagged"] & (columns["unchecked"] | (columns["uncertain"] > 0)))[group.rows].sum())
-    flagged = group.total("flagged")
-    return found | {"flagged": flagged, "review": review, "clean": found["audited"] - flagged - review}
+    verdicts = {verdict: int(rows[group.rows].sum()) for verdict, rows in group.tally.verdicts.items()}
+    return {"images": group.images, "rows": group.total("rows"), "audited": group.total("audited"), **verdicts}
 
 
 def unavailable(tally: Tally) -> dict[str, str]:

@@ -56,6 +56,17 @@ class Tally:
         return Tally(self.folder, self.thresholds, self.ids, self.images, self.columns | reviews)
 
     @cached_property
+    def verdicts(self) -> Columns:
+        """For each verdict, which captions have it."""
+        columns = self.columns
+        if "flagged" not in columns:
+            return {"failed": columns["failed"]}
+        flagged = columns["flagged"]
+        review = ~flagged & (columns["unchecked"] | (columns["uncertain"] > 0))
+        clean = columns["audited"] & ~flagged & ~review
+        return {"flagged": flagged, "review": review, "clean": clean, "failed": columns["failed"]}
+
+    @cached_property
     def measures(self) -> dict[str, Measure]:
         """The metrics that have a value in this run."""
         return {

@@ -12,7 +12,7 @@ from auditor.config import Threshold
 from auditor.errors import UsageError
 from auditor.store import RunFolder
 from auditor.store.atomic import storing
-from auditor.store.tables import write_table
+from auditor.store.tables import with_values, write_table
 from auditor.verdicts import CLAIM_INPUTS, decide_captions, decide_claims
 
 Thresholds = Mapping[str, Threshold]
@@ -34,7 +34,7 @@ def claim_pieces(folder: RunFolder, columns: Sequence[str], thresholds: Threshol
     merged = stored_thresholds(folder) | dict(thresholds)
     for piece in _whole_captions(folder, list(dict.fromkeys([*columns, *CLAIM_INPUTS]))):
         decided = decide_claims(piece.select(CLAIM_INPUTS).to_pandas(), merged)
-        yield _with_columns(piece, {name: decided[name] for name in ("support", "verdict", "reason")})
+        yield with_values(piece, {name: decided[name] for name in ("support", "verdict", "reason")})
 
 
 def recount(folder: RunFolder, thresholds: Thresholds) -> dict[str, pd.Series]:
@@ -112,17 +112,8 @@ def _whole_captions(folder: RunFolder, columns: list[str]) -> Iterator[pa.Table]
 def _caption_pieces(folder: RunFolder, columns: Mapping[str, pd.Series]) -> Iterator[pa.Table]:
     start = 0
     for piece in folder.batches("captions"):
-        yield _with_columns(piece, {name: column.iloc[start : start + len(piece)] for name, column in columns.items()})
+        yield with_values(piece, {name: column.iloc[start : start + len(piece)] for name, column in columns.items()})
         start += len(piece)
-
-
-def _with_columns(table: pa.Table, columns: Mapping[str, pd.Series]) -> pa.Table:
-    for name, column in columns.items():
-        if name in table.column_names:
-            field = table.field(name)
-            values = pa.array(column, from_pandas=True).cast(field.type)
-            table = table.set_column(table.column_names.index(name), field, values)
-    return table
 
 
 def _absent_mentions(piece: pa.Table) -> pd.Series:

@@ -68,7 +68,7 @@ def read_manifest(folder: Path) -> Manifest:
     if found > FORMAT_VERSION:
         raise InputError(
             f"{folder} has run format {found}, and auditor {__version__} reads up to format {FORMAT_VERSION}. "
-            "Upgrade with: pip install --upgrade caption-auditor"
+            "Upgrade the auditor to open it."
         )
     try:
         return Manifest.model_validate(fields)

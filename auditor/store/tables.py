@@ -1,8 +1,9 @@
 """Parquet files in small row groups, so that one caption's rows can be read without the rest."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -51,3 +52,12 @@ def rows_with(file: pq.ParquetFile, key: str, values: Iterable[str], columns: Se
         if pc.any(matches).as_py():
             found.append(file.read_row_group(group, columns).filter(matches))
     return pa.concat_tables(found)
+
+
+def with_values(table: pa.Table, columns: Mapping[str, Any]) -> pa.Table:
+    """`table` with new values, from pandas, in those of `columns` that it has. Their types stay."""
+    for name in columns.keys() & set(table.column_names):
+        field = table.field(name)
+        values = pa.array(columns[name], from_pandas=True).cast(field.type)
+        table = table.set_column(table.column_names.index(name), field, values)
+    return table

@@ -60,7 +60,7 @@ def test_the_queue_gives_each_audited_caption_one_turn_whatever_its_score(run, t
 def test_the_interval_narrows_to_the_one_that_the_gate_reads(run):
     opened = open_run(run)
     for row in sampling.queue(opened):
-        label = "hallucinated" if opened.verdicts["flagged"][row] else "accurate"
+        label = "hallucinated" if opened.tally.verdicts["flagged"][row] else "accurate"
         run.add_review(Review(caption_id=opened.tally.ids[row], label=label, random=True))
     history = sampling.history(opened)
     widths = [step.high - step.low for step in history]

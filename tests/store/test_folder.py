@@ -50,7 +50,7 @@ def test_a_damaged_table_or_a_missing_column_is_named(folder):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"format_version": 2}', "run format 2.*pip install --upgrade"),
+        ('{"format_version": 2}', "run format 2.*Upgrade"),
         ('{"format_version": 1, "status": "done"}', "damaged: status"),
         ('{"format_ver', "damaged"),
         ("[]", "not a run folder"),
