@@ -60,13 +60,10 @@ def nouns(run: auditor.Run, stored: StoredEvidence) -> Iterator[Labelled]:
     known = {row["image"]: row for row in read(Path(__file__).parent / "data" / "nouns.jsonl")}
     for key, image in zip(run.captions["id"], run.captions["image"], strict=True):
         row = known[Path(image).name]
+        there = dict.fromkeys(row["present"], True) | dict.fromkeys(row["absent"], False)
         for claim in stored.claims[key]:
-            if (
-                claim["kind"] == "object"
-                and not claim["negated"]
-                and claim["subject"] in row["present"] + row["absent"]
-            ):
-                yield from stored.label(key, claim["subject"] in row["present"], [claim], "nouns")
+            if claim["kind"] == "object" and not claim["negated"] and claim["subject"] in there:
+                yield from stored.label(key, there[claim["subject"]], [claim], "nouns")
 
 
 def foils(rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:

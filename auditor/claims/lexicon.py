@@ -8,6 +8,7 @@ COCO_CLASSES: tuple[str, ...] = tuple(table("classes"))
 _SAME = {name: name for name in COCO_CLASSES} | groups({k: v.get("same", "") for k, v in table("classes").items()})
 _KINDS = groups({name: lists.get("kinds", "") for name, lists in table("classes").items()})
 COCO_NOUNS: frozenset[str] = frozenset(_SAME) | frozenset(_KINDS)
+LIVING_CLASSES = ("person", "bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe")
 
 ATTRIBUTES: dict[str, tuple[str, ...]] = {name: entries(text) for name, text in table("attributes").items()}
 _PREDICATES = groups(table("attributes"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from auditor.claims.lexicon import ATTRIBUTES, COCO_NOUNS, GEOMETRY, coco_label, singular
+from auditor.claims.lexicon import ATTRIBUTES, COCO_NOUNS, GEOMETRY, LIVING_CLASSES, coco_label, singular
 from auditor.claims.wordlists import groups, table, words
 
 TAGS = groups(table("grammar")["tags"])
@@ -26,8 +26,6 @@ NO_CLAIM = words("adjectives", "opinions") | words("adjectives", "discourse")
 
 BESIDE = frozenset(GEOMETRY) - {"on", "in"}
 """Where one thing is from another that does not hold it."""
-
-_ANIMAL_CLASSES = ("bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe")
 
 
 def noun_is(noun: str, key: str) -> bool:
@@ -53,7 +51,7 @@ def is_person(noun: str) -> bool:
 
 
 def is_animate(noun: str) -> bool:
-    return is_person(noun) or coco_label(noun) in _ANIMAL_CLASSES or noun_is(noun, "animals")
+    return is_person(noun) or coco_label(noun) in LIVING_CLASSES or noun_is(noun, "animals")
 
 
 def is_listed(word: str) -> bool:

@@ -6,14 +6,12 @@ from auditor.config import unknown_name
 from auditor.errors import UsageError
 from auditor.export.writers import WRITERS
 from auditor.store import RunFolder
+from auditor.store.folder import RESULTS
+from auditor.store.manifest import MANIFEST
+from auditor.store.reviews import REVIEWS
 
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".parquet": "parquet", ".pq": "parquet"}
-_RUN_FILES = frozenset(
-    {
-        "manifest.json", "summary.json", "captions.parquet", "claims.parquet", "probes.parquet",
-        "slices.csv", "report.html", "reviews.jsonl",
-    }
-)  # fmt: skip
+_RUN_FILES = frozenset({MANIFEST, REVIEWS, *RESULTS})
 
 
 def choose_format(path: Path | None, named: str | None) -> str:
@@ -34,7 +32,7 @@ def choose_format(path: Path | None, named: str | None) -> str:
 def check_destination(path: Path, folder: RunFolder, overwrite: bool) -> None:
     """Refuse a file of any run and the run's input, and any other existing file without `overwrite`."""
     real = path.resolve()
-    in_a_run = (real.parent / "manifest.json").exists()
+    in_a_run = (real.parent / MANIFEST).exists()
     if in_a_run and (real.name.lower() in _RUN_FILES or real.name.startswith(".")):
         raise UsageError(f"{path} belongs to a run. Choose another name for the export.")
     if real == Path(folder.manifest.source).resolve():

@@ -93,7 +93,7 @@ class Input:
                 tried |= dict.fromkeys(map(storable, self._locator.tried(sample.image.name)))
         cut_short = next(located, None) is not None
         ids.finish(lambda: (sample for sample, _ in self._located()), self.name, self._plan.id)
-        return Survey(rows, failed, found, rows - found, tuple(tried), types.result(), cut_short)
+        return Survey(rows, failed, found, tuple(tried), types.result(), cut_short)
 
     @cached_property
     def _fingerprint(self) -> str:

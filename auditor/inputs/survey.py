@@ -17,7 +17,6 @@ class Survey:
     rows: int
     failed: int
     images_found: int
-    images_missing: int
     tried: tuple[str, ...]
     """Where the first missing images were looked for."""
     column_types: dict[str, type]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from auditor.claims.lexicon import LIVING_CLASSES
 from auditor.probes.rewriting import Change, rewrite
 from auditor.records import Claim, Edit, Foil, ParsedCaption, Span
-
-_LIVING = ("person", "bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +49,7 @@ class Target:
 
     @property
     def living(self) -> bool:
-        return self.label in _LIVING
+        return self.label in LIVING_CLASSES
 
     def siblings(self, *kinds: str) -> list[Claim]:
         """What else the caption affirms of the same thing."""

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from auditor.claims.lexicon import LIVING_CLASSES
+from auditor.claims.vocabulary import noun_is
 from auditor.probes import rivals
 from auditor.verify.case import Asking, Case, Finding, Margin
 from auditor.verify.detections import CONFIDENT
@@ -18,7 +20,7 @@ def verify(case: Case) -> Asking[Finding]:
     features = (yield from impression(case)) | {"likeness": case.likeness}
     if claim.label is None or (claim.negated and claim.narrower and case.found(case.index)):
         # "No red cars" is not refuted by a car.
-        return (yield from contested(case, Finding("object.open", features), _DOUBT))
+        return (yield from contested(case, Finding("object.open", features | {"bearer": _bearer(case)}), _DOUBT))
     detector = case.scene.detections.log_odds(claim.label)
     box = case.box(case.index) or next((guess.box for guess in case.candidates(case.index)), None)
     if claim.narrower:
@@ -28,6 +30,11 @@ def verify(case: Case) -> Asking[Finding]:
         finding = Finding("object.class", features | {"detector": clip(detector, -10, 6)}, box=box)
     finding = replace(finding, reason=_reason(case, features["judge"]))
     return (yield from contested(case, _with_look_alike(case, finding), _DOUBT))
+
+
+def _bearer(case: Case) -> float:
+    """Whether a part of a body has someone to belong to. The judge often denies a hand that is in plain sight."""
+    return float(noun_is(case.claim.subject, "body") and not case.scene.detections.seen.isdisjoint(LIVING_CLASSES))
 
 
 def _reason(case: Case, judge: float) -> str | None:
