@@ -15,7 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from held_out import HeldOut
+from scipy.optimize import minimize
+from scipy.special import log_expit, logit
 
 import auditor
 from auditor.config import Threshold
@@ -94,10 +97,10 @@ def with_fair_peaks(run: auditor.Run, held_out: HeldOut) -> StoredEvidence:
     return stored
 
 
-def gather(data: Path, runs: dict[str, auditor.Run], held_out: HeldOut) -> list[Labelled]:
+def gather(data: Path, runs: dict[str, auditor.Run], evidence: dict[str, StoredEvidence]) -> list[Labelled]:
     labels: list[Labelled] = []
     for name, run in runs.items():
-        rows, stored = read(data / "labels" / f"{name}.jsonl"), with_fair_peaks(run, held_out)
+        rows, stored = read(data / "labels" / f"{name}.jsonl"), evidence[name]
         reader = {"wild": wild, "foils": foils}.get(name)
         labels += reader(rows, stored) if reader else templated(name, rows, stored)
         labels += nouns(run, stored) if name == "wild" else ()
@@ -117,13 +120,35 @@ def fit_quality(data: Path, run: auditor.Run, calibration: Calibration) -> Score
     for label in read(data / "labels" / "ratings.jsonl"):
         claims, caption = stored.claims[label["id"]], captions.loc[label["id"]]
         if supports := [calibration.support(c["scorer"], dict(c["features"]), c["negated"]) for c in claims]:
-            kinds = [claim["kind"] for claim in claims]
+            kinds, whole = [claim["kind"] for claim in claims], dict(caption["risk_features"] or ())
             counts = caption["objects_named"], caption["objects_salient"]
-            rows.append(quality.features(list(zip(kinds, supports, strict=True)), *counts, caption["msd_cosine"]))
+            rows.append(
+                quality.features(list(zip(kinds, supports, strict=True)), *counts, caption["msd_cosine"], whole)
+            )
             ratings.append(label["rating"])
     design = np.array([[1, *row.values()] for row in rows], float)
     bias, *weights = np.linalg.lstsq(np.nan_to_num(design), ratings)[0].round(4).tolist()
     return Scorer(bias=bias, weights=dict(zip(rows[0], weights, strict=True)))
+
+
+def fit_sentence(data: Path, run: auditor.Run, stored: StoredEvidence, calibration: Calibration) -> Scorer:
+    """The weights that best tell a caption from its own foil, beside the claims. On average they move no risk."""
+    rows = {}
+    for key, whole in zip(run.captions["id"], run.captions["risk_features"], strict=True):
+        if whole is not None:
+            supports = [calibration.support(c["scorer"], dict(c["features"])) for c in stored.claims[key]]
+            rows[key] = {"claims": logit(np.prod(supports))} | dict(whole)
+    if not rows:
+        return Scorer(bias=0, weights={})
+    table = pd.DataFrame(rows).T
+    pairs = [row for row in read(data / "labels" / "foils.jsonl") if {row["id"], row["twin"]} <= rows.keys()]
+    # A foil that only adds words always loses on its claims, and would drown the pairs that need the help.
+    pairs = [row for row in pairs if not row["group"].startswith("add")]
+    true, false = (table.loc[[row[side] for row in pairs]].to_numpy() for side in ("twin", "id"))
+    found = minimize(lambda weights: -log_expit((true - false) @ weights).sum(), np.ones(table.shape[1])).x
+    weights = found[1:] / found[0]
+    bias = -np.concatenate([true, false])[:, 1:].mean(0) @ weights
+    return Scorer(bias=round(bias, 4), weights=dict(zip(table.columns[1:], weights.round(4).tolist(), strict=True)))
 
 
 def neutral() -> Calibration:
@@ -135,6 +160,7 @@ def neutral() -> Calibration:
         prior=0.5,
         thresholds=dict.fromkeys(CHECKED_KINDS, Threshold(unsupported=0, supported=SUPPORTED)),
         scorers=dict.fromkeys(SCORERS, nothing),
+        sentence=nothing,
         quality=nothing,
     )
 
@@ -167,13 +193,16 @@ def main() -> None:
         return auditor.audit(data / f"{name}.jsonl", out=out / name, overwrite=True, **options)
 
     runs = {name: audit(name) for name in ("foils", "wild", *TEMPLATED)}
-    calibration = fit(gather(data, runs, HeldOut(data, given.out)))
-    rated = audit("ratings")
+    held_out = HeldOut(data, given.out)
+    stored = {name: with_fair_peaks(run, held_out) for name, run in runs.items()}
+    calibration, rated = fit(gather(data, runs, stored)), audit("ratings")
     signature = rated.manifest["signature"]
-    evidence = {"judge": signature["models"]["judge"], "preset": given.preset, "prompts": signature["prompts"]}
-    calibration = calibration.model_copy(
-        update={"quality": fit_quality(data, rated, calibration), "evidence": evidence}
-    )
+    rest = {
+        "sentence": fit_sentence(data, runs["foils"], stored["foils"], calibration),
+        "quality": fit_quality(data, rated, calibration),
+        "evidence": {"judge": signature["models"]["judge"], "preset": given.preset, "prompts": signature["prompts"]},
+    }
+    calibration = calibration.model_copy(update=rest)
     target = Path(files.__file__).parent / "data" / f"calibration-{given.preset}.json"
     target.write_text(calibration.to_json())
     print(f"Wrote {target}")

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 # Left out of JSON: the grids and the calibration's inputs are long, and the rest means something only in a file.
 _INNER = {
     "id", "row", "place", "error", "image_path", "image_member", "msd_omitted", "msd_soft", "msd_clip_soft",
-    "refclipscore", "caption_id", "heatmap", "features", "scorer", "evidence_support", "evidence_reason",
+    "refclipscore", "risk_features",
+    "caption_id", "heatmap", "features", "scorer", "evidence_support", "evidence_reason",
 }  # fmt: skip
 
 

@@ -35,6 +35,8 @@ class Clause:
     finite: bool = False
     hedged: bool = False
     mood: str = ""
+    conditional: bool = False
+    """Whether the sentence is a question or has an "if". A comma does not end what those suppose."""
     choice: int | None = None
 
     def peek(self, ahead: int = 0) -> Item:

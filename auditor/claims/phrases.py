@@ -28,18 +28,25 @@ def chunk(sentence: list[Word]) -> list[Item]:
 def _settle(items: list[Item], index: int) -> None:
     """Settles what could not be told before the phrases were known."""
     item, following, after = [*items[index : index + 3], EDGE, EDGE][:3]
+    before = items[index - 1] if index else EDGE
     if isinstance(item, NounPhrase) and noun_is(item.head, "hung") and not item.definite:
-        item.hung = _is_hung(items[index - 1] if index else EDGE, following, after)
+        item.hung = _is_hung(before, following, after)
     if not isinstance(item, Word):
         return
     if item.tag == "TO":
         item.tag, item.lemma = "PREP", "to"
+    elif item.text == "like" and _is_category(items[index - 2] if before.text == "," else before):
+        item.tag = "LIST"
     elif item.text in ("after", "before") and following.tag == "NP" and not is_finite(after):
         item.tag, item.lemma = "PREP", "after" if item.text == "after" else "in front of"
     elif item.text == "as" and following.tag == "NP" and after.tag != "VP":
         item.tag, item.lemma = "PREP", "unreal"
     elif item.tag == "PREP" and following.tag == "HEDGE":
         items[index : index + 2] = following, item
+
+
+def _is_category(item: Item) -> bool:
+    return isinstance(item, NounPhrase) and noun_is(item.head, "categories") and not item.has("a", "an")
 
 
 def _is_hung(before: Item, following: Item, after: Item) -> bool:

@@ -19,7 +19,8 @@ from auditor.claims.wordlists import words
 
 def read_sentence(scene: Scene, items: list[Item]) -> None:
     scene.sentence += 1
-    clause = Clause(scene, items, mood="imagined" if items[-1].text == "?" else "")
+    asks = items[-1].text == "?"
+    clause = Clause(scene, items, mood="imagined" if asks else "", conditional=asks)
     while clause.place < len(items):
         item = clause.peek()
         if isinstance(item, NounPhrase):
@@ -101,7 +102,7 @@ def _read_subordinator(clause: Clause, word: Word) -> None:
 def _read_conjunction(clause: Clause, word: Word) -> None:
     following, after = clause.peek(), clause.peek(1)
     has_subject = following.tag == "THERE" or (following.tag == "NP" and is_finite(after))
-    if word.text == "but" or (has_subject and clause.peek(-2).tag == "COMMA"):
+    if word.text == "but" or ((has_subject or is_finite(following)) and clause.peek(-2).tag == "COMMA"):
         clause.mood, clause.hedged = "", False
     if clause.mood == "intended" and (following.tag == "NP" or is_finite(following)):
         clause.mood = ""
@@ -124,8 +125,16 @@ def _open_choice(clause: Clause, choice: int) -> None:
 def _read_comma(clause: Clause, word: Word) -> None:
     clause.choice = None
     clause.hedged = clause.hedged and clause.peek(-2).tag == "HEDGE"
-    if clause.mood == "intended":
+    if clause.mood == "intended" or _ends_aside(clause):
         clause.mood = ""
+
+
+def _ends_aside(clause: Clause) -> bool:
+    """Whether facts resume: "adding to the charm, a vase ...", "a bench, which could seat two, stands ..."."""
+    following = clause.peek()
+    opens = following.tag in ("NP", "THERE") and not clause.subjects
+    goes_on = is_finite(following) or following.text.endswith("with")
+    return not clause.conditional and (opens or goes_on)
 
 
 def _read_break(clause: Clause, word: Word) -> None:
@@ -137,7 +146,7 @@ def _read_break(clause: Clause, word: Word) -> None:
 def _read_list(clause: Clause, word: Word) -> None:
     for mention in clause.subjects:
         # "No people except a guard" does not say that there are none.
-        mention.imagined |= mention.negated and word.text not in ("including", "such as")
+        mention.imagined |= mention.negated and word.text not in ("including", "such as", "like")
     if clause.peek().tag == "NP":
         examples = clause.take_nouns([], denied=any(found.negated and not found.imagined for found in clause.last))
         clause.last, clause.hosts, clause.tie = examples, [], ""
@@ -148,7 +157,7 @@ def _read_hedge(clause: Clause, word: Word) -> None:
 
 
 def _read_if(clause: Clause, word: Word) -> None:
-    clause.mood = "imagined"
+    clause.mood, clause.conditional = "imagined", True
 
 
 def _read_there(clause: Clause, word: Word) -> None:

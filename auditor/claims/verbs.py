@@ -17,7 +17,12 @@ def read_verb(clause: Clause, phrase: VerbPhrase) -> None:
     clause.finite |= phrase.finite
     clause.hedged |= phrase.hedged
     lemma, has_object = phrase.verb.lemma, clause.peek().tag == "NP"
-    if phrase.mood or _guesses(clause, phrase):
+    if _cites(clause, phrase):
+        clause.take()
+        take_targets(clause, clause.agents, "by", False)
+    elif _offers(clause, phrase):
+        read_presenting(clause, phrase)
+    elif phrase.mood or _guesses(clause, phrase):
         _suppose(clause, phrase)
     elif lemma in MENTAL and not (lemma == "prepare" and has_object):
         _read_mental(clause, phrase)
@@ -27,6 +32,19 @@ def read_verb(clause: Clause, phrase: VerbPhrase) -> None:
         read_presenting(clause, phrase)
     else:
         read_action(clause, phrase)
+
+
+def _cites(clause: Clause, phrase: VerbPhrase) -> bool:
+    """What something is "suggested by" or "complemented by" is no guess."""
+    by = clause.peek().text == "by" and clause.peek(1).tag == "NP"
+    return by and verb_is(phrase.verb.lemma, "citing") and not (phrase.mood or phrase.negated)
+
+
+def _offers(clause: Clause, phrase: VerbPhrase) -> bool:
+    """A room that "offers a sink" has one. One that "offers comfort" only seems to."""
+    following = clause.peek()
+    concrete = isinstance(following, NounPhrase) and is_thing(following.head)
+    return concrete and phrase.verb.lemma in ("offer", "provide") and not (phrase.mood or any_alive(clause.agents))
 
 
 def _guesses(clause: Clause, phrase: VerbPhrase) -> bool:

@@ -20,6 +20,8 @@ CAPTIONS = pa.schema(
         # Why nothing in the caption could be checked.
         "reason": pa.string(),
         "risk": pa.float64(),
+        # The judge's numbers for a one-sentence caption as a whole, where they moved its risk.
+        "risk_features": pa.map_(pa.string(), pa.float32()),
         "quality": pa.float64(),
         "clipscore": pa.float64(),
         "clipscore_sentences": pa.float64(),

@@ -33,6 +33,8 @@ class Calibration(Frozen):
     """The share of claims that are false, before any evidence."""
     thresholds: dict[str, Threshold]
     scorers: dict[str, Scorer]
+    sentence: Scorer
+    """What a sentence read as a whole adds to the log-odds that all of its claims hold."""
     quality: Scorer
     borrowed: tuple[str, ...] = ()
     """Scorers that had too few labels, and still have weights fitted for other evidence."""
@@ -44,8 +46,9 @@ class Calibration(Frozen):
         return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
     def digest(self) -> str:
-        """Names everything in it that can change a support or a quality."""
-        return hashlib.sha256(self.model_dump_json(include={"prior", "scorers", "quality"}).encode()).hexdigest()[:16]
+        """Names everything in it that can change a support, a risk or a quality."""
+        deciding = self.model_dump_json(include={"prior", "scorers", "sentence", "quality"})
+        return hashlib.sha256(deciding.encode()).hexdigest()[:16]
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1) + "\n"

@@ -10,7 +10,7 @@ class Effort:
     rivals: int
     """How many rivals a claim in doubt is set against."""
     likelihood: bool
-    """Whether the judge also scores the claim's own words, with the image and with a blank one."""
+    """Whether the judge also scores a claim's own words, and a short caption's, with the image and with a blank one."""
     second_look: bool
     """Whether a claim in doubt is asked again in other words, and a count is also taken in the mirrored image."""
 

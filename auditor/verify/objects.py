@@ -23,8 +23,8 @@ def verify(case: Case) -> Asking[Finding]:
         return (yield from contested(case, Finding("object.open", features | {"bearer": _bearer(case)}), _DOUBT))
     detector = case.scene.detections.log_odds(claim.label)
     box = case.box(case.index) or next((guess.box for guess in case.candidates(case.index)), None)
-    if claim.narrower:
-        # A detected person does not prove a woman, but where there is no person there is no woman.
+    if claim.narrower and detector > 0:
+        # A detected person does not prove a woman. But where there is no person there is no woman, as for the class.
         finding = Finding("object.kind", features | {"detector": clip(detector, -10, 3)}, box=box)
     else:
         finding = Finding("object.class", features | {"detector": clip(detector, -10, 6)}, box=box)

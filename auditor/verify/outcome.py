@@ -28,6 +28,7 @@ class CheckedCaption:
     claims: tuple[Checked, ...]
     reason: str | None
     risk: float | None
+    risk_features: Mapping[str, float] | None
     quality: float | None
     objects_salient: int
     objects_named: int
@@ -39,14 +40,15 @@ def weigh(claims: Sequence[Claim], findings: Sequence[Finding | None], calibrati
     return [_with_alternatives(claims, alone, index) for index in range(len(claims))]
 
 
-def risk(claims: Sequence[Claim], checked: Sequence[Checked]) -> float | None:
-    """One less the product of the supports. Alternatives ("a cat or a dog") are one factor."""
+def risk(claims: Sequence[Claim], checked: Sequence[Checked], shift: float = 0) -> float | None:
+    """One less the product of the supports, its log-odds moved by `shift`. "A cat or a dog" is one factor."""
     factors = {
         index if claim.either is None else claim.either: outcome.support
         for index, (claim, outcome) in enumerate(zip(claims, checked, strict=True))
         if outcome.support is not None
     }
-    return 1 - math.prod(factors.values()) if factors else None
+    truth = math.prod(factors.values())
+    return (1 - truth) / (1 - truth + truth * math.exp(shift)) if factors else None
 
 
 def _checked(claim: Claim, finding: Finding | None, calibration: Calibration) -> Checked:

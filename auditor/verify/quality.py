@@ -1,13 +1,19 @@
 """What `quality` is made of: how true a caption's claims are, and how much of the image it covers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from auditor.records import Claim
 
 
-def features(supports: Sequence[tuple[str, float]], named: int, salient: int, cosine: float | None) -> dict[str, float]:
-    """From the kind and support of each checked claim, the large objects named of those found, and MSD's cosine."""
+def features(
+    supports: Sequence[tuple[str, float]],
+    named: int,
+    salient: int,
+    cosine: float | None,
+    whole: Mapping[str, float] | None,
+) -> dict[str, float]:
+    """From each checked claim's kind and support, the large objects named of those found, and the caption's scores."""
     every = [support for _, support in supports]
     objects = [support for kind, support in supports if kind == "object"] or every
     return {
@@ -16,6 +22,7 @@ def features(supports: Sequence[tuple[str, float]], named: int, salient: int, co
         "object_support": sum(objects) / len(objects),
         "coverage": (named + 0.5) / (salient + 1),
         "cosine": cosine or 0.0,
+        **{name: (whole or {}).get(name, 0.0) for name in ("judge", "lift")},
     }
 
 

@@ -34,6 +34,16 @@ def says(parsed: ParsedCaption, claim: Claim) -> Query:
     return Query(_PROMPTS["describe"], f" {words}", f" {lead}".rstrip())
 
 
+def is_one_sentence(parsed: ParsedCaption) -> bool:
+    return len(parsed.sentences) == 1 and len(parsed.text) <= _LONGEST
+
+
+def of_sentence(parsed: ParsedCaption) -> tuple[Query, Query]:
+    """Whether the image shows a caption's one sentence, and that sentence as the judge's own description."""
+    words = " ".join(_without_context(parsed, *parsed.sentences[0]).split()).rstrip(".! ").lower()
+    return Query(_PROMPTS["sentence"].format(sentence=words)), Query(_PROMPTS["describe"], f" {words.capitalize()}")
+
+
 def how_many(claim: Claim, number: int) -> Query:
     return Query(_PROMPTS["how_many"].format(things=plural(claim.subject)[:_LONGEST]), f" {number}")
 

@@ -1,9 +1,9 @@
 """Runs every claim's verifier, and brings their questions to the judge a round at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from auditor.config import Settings
 from auditor.models import hub
@@ -22,12 +22,15 @@ from auditor.verify import (
     quality,
     questions,
     relations,
+    sentence,
     texts,
 )
-from auditor.verify.case import Ask, Asking, Case, Finding, Scene
+from auditor.verify.case import Ask, Asking, Case, Finding, Scene, T
 from auditor.verify.detections import Detections
 from auditor.verify.effort import EFFORTS
 from auditor.verify.outcome import CheckedCaption
+
+K = TypeVar("K")
 
 VERIFIERS: dict[Kind, Callable[[Case], Asking[Finding]]] = {
     "object": objects.verify,
@@ -93,17 +96,20 @@ class Verifier:
             for index, claim in enumerate(s.parsed.claims)
             if claim.kind in VERIFIERS
         }
-        findings = dict(zip(started, self._finish(list(started.values())), strict=True))
-        return [
-            self._caption(s, scenes[s.picture], [findings.get((number, i)) for i in range(len(s.parsed.claims))])
+        findings = self._finish(started)
+        by_caption = [[findings.get((n, i)) for i in range(len(s.parsed.claims))] for n, s in enumerate(subjects)]
+        wholes = self._finish({
+            number: sentence.read(s.picture, s.parsed)
             for number, s in enumerate(subjects)
-        ]
+            if effort.likelihood and sentence.applies(s.parsed, by_caption[number])
+        })  # fmt: skip
+        return [self._caption(s, scenes[s.picture], by_caption[n], wholes.get(n)) for n, s in enumerate(subjects)]
 
-    def _finish(self, verifiers: list[Asking[Finding]]) -> list[Finding]:
-        findings: dict[int, Finding] = {}
-        replies: dict[int, Any] = dict.fromkeys(range(len(verifiers)))
+    def _finish(self, verifiers: Mapping[K, Asking[T]]) -> dict[K, T]:
+        findings: dict[K, T] = {}
+        replies: dict[K, Any] = dict.fromkeys(verifiers)
         while replies:
-            waiting: dict[int, list[Ask]] = {}
+            waiting: dict[K, list[Ask]] = {}
             for number, reply in replies.items():
                 try:
                     waiting[number] = verifiers[number].send(reply)
@@ -114,21 +120,26 @@ class Verifier:
                 asked.setdefault(picture, []).append(query)
             answers = self._evidence.answers(asked)
             replies = {number: [answers[ask] for ask in asks] for number, asks in waiting.items()}
-        return [findings[number] for number in range(len(verifiers))]
+        return findings
 
-    def _caption(self, subject: Subject, scene: Scene, findings: list[Finding | None]) -> CheckedCaption:
+    def _caption(
+        self, subject: Subject, scene: Scene, findings: list[Finding | None], whole: dict[str, float] | None
+    ) -> CheckedCaption:
         claims, salient = subject.parsed.claims, scene.detections.salient()
         checked = outcome.weigh(claims, findings, self.calibration)
-        risk = outcome.risk(claims, checked)
+        risk = outcome.risk(claims, checked, self.calibration.sentence.log_ratio(whole) if whole else 0)
         named = len(salient.keys() & quality.named(claims))
         reason, score = None, None
         if supports := [(c.kind, o.support) for c, o in zip(claims, checked, strict=True) if o.support is not None]:
-            score = self.calibration.quality.log_ratio(quality.features(supports, named, len(salient), subject.cosine))
+            features = quality.features(supports, named, len(salient), subject.cosine, whole)
+            score = self.calibration.quality.log_ratio(features)
         elif subject.parsed.english:
             reason = "The caption has no claim that can be checked."
         else:
             reason = "The caption is not in English, so it could not be checked."
-        return CheckedCaption(tuple(checked), reason, risk, score, len(salient), named, next(iter(salient), None))
+        return CheckedCaption(
+            tuple(checked), reason, risk, whole, score, len(salient), named, next(iter(salient), None)
+        )
 
     def _scene(self, picture: Picture, arrays: Arrays) -> Scene:
         def mirrored() -> Detections:

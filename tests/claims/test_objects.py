@@ -54,6 +54,27 @@ def test_what_is_only_imagined_is_no_claim(said, caption, objects):
 
 
 @pytest.mark.parametrize(
+    ("caption", "objects"),
+    [
+        ("Adding to the charm, a vase stands on the table.", ["a vase", "a table"]),
+        ("Further enhancing the room, there is a clock.", ["a clock"]),
+        ("A bench, which could be used by a child, stands next to a bicycle.", ["a bench", "a bicycle"]),
+        ("A desk offers plenty of space, with a lamp on it.", ["a desk", "a lamp"]),
+        ("A cake is designed to impress, complete with an umbrella.", ["a cake", "an umbrella"]),
+        ("It is a kitchen, as suggested by the stove.", ["a kitchen", "a stove"]),
+        ("The table is complemented by a vase.", ["a table", "a vase"]),
+        ("There are vegetables like carrots and broccoli.", ["vegetables", "carrots", "broccoli"]),
+        ("Clouds like cotton balls hang over the lake.", ["clouds", "a lake"]),
+        ("The bathroom offers a sink and a toilet.", ["a bathroom", "a sink", "a toilet"]),
+        ("The room is cozy, creating a warm mood, and features a sofa.", ["a room", "a sofa"]),
+        ("If it rained, a man would need an umbrella.", []),
+    ],
+)
+def test_facts_resume_after_a_guess(said, caption, objects):
+    assert said(caption, "object") == objects
+
+
+@pytest.mark.parametrize(
     ("caption", "label", "narrower"),
     [
         ("A sofa.", "couch", False),

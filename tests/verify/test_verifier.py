@@ -17,8 +17,19 @@ def test_present_and_absent_objects(verify, preset):
 
 
 def test_risk_is_one_less_the_product_of_the_supports(verify):
-    found = verify("A dog near a cat.", [DOG, CAT])
+    found = verify("A dog near a cat. It is asleep.", [DOG, CAT])
     assert found.caption.risk == pytest.approx(1 - math.prod(claim.support for claim in found.caption.claims))
+
+
+def test_a_sentence_that_the_judge_denies_as_a_whole_is_riskier(verify):
+    believed, denied = (verify("A dog near a cat.", [DOG, CAT], denied=words).caption for words in ([], ["show"]))
+    assert [claim.support for claim in believed.claims] == [claim.support for claim in denied.claims]
+    assert denied.risk > believed.risk
+
+
+@pytest.mark.parametrize("text", ["A dog and a cat.", "A dog to the left of a red cat.", "A red dog, and no bus."])
+def test_a_sentence_is_not_read_whole_where_the_judge_could_only_mislead(verify, text):
+    assert verify(text, [DOG, CAT]).caption.risk_features is None
 
 
 def test_a_detected_person_does_not_prove_a_woman(verify):
