@@ -49,8 +49,17 @@ def _read_noun_phrase(clause: Clause, phrase: NounPhrase) -> None:
         if before.tag in ("CONJ", "COMMA") and is_finite(after):
             clause.restart()
         clause.set_subjects(clause.take_nouns([] if clause.opened else None, denied=before.tag == "NEG"))
+        if before.text == "that" and phrase.has("the") and not clause.conditional:
+            _take_for_granted(clause.subjects)
         if any(subject.real for subject in clause.subjects):
             settle_fronted(clause)
+
+
+def _take_for_granted(subjects: list[Mention]) -> None:
+    """In "suggesting that the cat is hungry" only the hunger is a guess. "The owner" may be elsewhere."""
+    for subject in subjects[:1]:
+        if subject.imagined and not subject.noun.topic:
+            subject.imagined, subject.hedged = False, True
 
 
 def _read_contact_clause(clause: Clause) -> None:
@@ -132,7 +141,7 @@ def _read_comma(clause: Clause, word: Word) -> None:
 def _ends_aside(clause: Clause) -> bool:
     """Whether facts resume: "adding to the charm, a vase ...", "a bench, which could seat two, stands ..."."""
     following = clause.peek()
-    opens = following.tag in ("NP", "THERE") and not clause.subjects
+    opens = following.tag in ("NP", "THERE") and (not clause.subjects or is_finite(clause.peek(1)))
     goes_on = is_finite(following) or following.text.endswith("with")
     return not clause.conditional and (opens or goes_on)
 

@@ -67,11 +67,29 @@ def test_what_is_only_imagined_is_no_claim(said, caption, objects):
         ("Clouds like cotton balls hang over the lake.", ["clouds", "a lake"]),
         ("The bathroom offers a sink and a toilet.", ["a bathroom", "a sink", "a toilet"]),
         ("The room is cozy, creating a warm mood, and features a sofa.", ["a room", "a sofa"]),
+        ("As the sky suggests rain, people are indoors.", ["the sky", "people"]),
+        ("A bowl is empty, suggesting that the cat is hungry.", ["a bowl", "a cat"]),
+        ("A bowl is empty, suggesting that the owner is away.", ["a bowl"]),
         ("If it rained, a man would need an umbrella.", []),
     ],
 )
 def test_facts_resume_after_a_guess(said, caption, objects):
     assert said(caption, "object") == objects
+
+
+@pytest.mark.parametrize(
+    ("caption", "person"),
+    [
+        ("A baby elephant walks beside its mother.", False),
+        ("Two elephants, an adult and a baby.", False),
+        ("A giraffe and a calf. The mother is eating.", False),
+        ("A mother feeding a giraffe.", True),
+        ("A dog licking a baby.", True),
+        ("A horse beside a man and a baby.", True),
+    ],
+)
+def test_the_kin_of_an_animal_is_no_person(claims, caption, person):
+    assert ("person" in [claim.label for claim in claims(caption)]) == person
 
 
 @pytest.mark.parametrize(
