@@ -6,6 +6,7 @@ import streamlit as st
 
 from auditor.errors import AuditorError
 from auditor.store import Review, RunFolder
+from auditor.store.manifest import now
 from auditor.store.reviews import Label
 
 from .entries import Row
@@ -78,7 +79,7 @@ def _note(review: Review, saved: Review | None, on_change: Callable[[], None] | 
 def _save(folder: RunFolder, review: Review, label: Label) -> None:
     note = st.session_state.get(f"note {review.target}", "")
     try:
-        folder.add_review(Review(**review.model_dump(exclude={"time"}) | {"label": label, "note": note}))
+        folder.add_review(review.model_copy(update={"label": label, "note": note, "time": now()}))
     except AuditorError as error:
         st.session_state["unsaved"] = review.target, str(error)
 

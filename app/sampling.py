@@ -39,7 +39,7 @@ def history(run: OpenRun) -> list[Estimate]:
     """`corrected_rate` after the first few answers, after more, and so on up to all of them."""
     tally, order = run.tally, queue(run)
     rows = order[tally.columns["reviewed"][order]]
-    sizes = np.unique(np.linspace(1, len(rows), _STEPS).round().astype(int)) if len(rows) else []
+    sizes = np.unique(np.linspace(1, len(rows), min(_STEPS, len(rows))).round().astype(int))
     return [found for size in sizes if (found := Group(_with_only(tally, rows[:size])).estimate("corrected_rate"))]
 
 

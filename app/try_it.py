@@ -102,7 +102,7 @@ def _edited(subject: Subject, run: OpenRun | None) -> Entry | None:
     with st.form("check", border=False):
         caption = st.text_area("Caption", entry.caption if entry else "", key=f"caption {subject.key}", height=98)
         with st.container(horizontal=True, vertical_alignment="center"):
-            asked = st.form_submit_button("Check", type="primary", on_click=st.query_params.pop, args=("claim", None))
+            asked = st.form_submit_button("Check", type="primary", on_click=_forget_claim)
             put("try.hint")
     if asked:
         try:
@@ -113,6 +113,10 @@ def _edited(subject: Subject, run: OpenRun | None) -> Entry | None:
             return None
         st.session_state["checked"] = subject.key, entry
     return entry
+
+
+def _forget_claim() -> None:
+    st.query_params.pop("claim", None)
 
 
 def check(image: bytes, caption: str, run: OpenRun | None) -> Entry:

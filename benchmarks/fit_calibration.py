@@ -9,6 +9,7 @@ model-labelled, from the images at about 450 px, and leaves out the nouns that c
 
 import argparse
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -132,7 +133,7 @@ def fit_quality(data: Path, run: auditor.Run, calibration: Calibration) -> Score
 
 
 def fit_sentence(data: Path, run: auditor.Run, stored: StoredEvidence, calibration: Calibration) -> Scorer:
-    """The weights that best tell a caption from its own foil, beside the claims. On average they move no risk."""
+    """The weights that best tell a caption from its own foil and from any other. On average they move no risk."""
     rows = {}
     for key, whole in zip(run.captions["id"], run.captions["risk_features"], strict=True):
         if whole is not None:
@@ -142,13 +143,19 @@ def fit_sentence(data: Path, run: auditor.Run, stored: StoredEvidence, calibrati
         return Scorer(bias=0, weights={})
     table = pd.DataFrame(rows).T
     pairs = [row for row in read(data / "labels" / "foils.jsonl") if {row["id"], row["twin"]} <= rows.keys()]
-    # A foil that only adds words always loses on its claims, and would drown the pairs that need the help.
-    pairs = [row for row in pairs if not row["group"].startswith("add")]
     true, false = (table.loc[[row[side] for row in pairs]].to_numpy() for side in ("twin", "id"))
-    found = minimize(lambda weights: -log_expit((true - false) @ weights).sum(), np.ones(table.shape[1])).x
+    centre, sizes = np.concatenate([true, false]).mean(0), Counter(row["group"] for row in pairs)
+    # Each kind of foil counts alike, or the many added objects, which the claims catch alone, would decide.
+    share = np.array([1 / sizes[row["group"]] for row in pairs])
+
+    def loss(weights: np.ndarray) -> float:
+        scores = (true - centre) @ weights, (centre - false) @ weights
+        return -share @ (log_expit(sum(scores)) + sum(map(log_expit, scores)) / 2)
+
+    found = minimize(loss, np.ones(table.shape[1])).x
     weights = found[1:] / found[0]
-    bias = -np.concatenate([true, false])[:, 1:].mean(0) @ weights
-    return Scorer(bias=round(bias, 4), weights=dict(zip(table.columns[1:], weights.round(4).tolist(), strict=True)))
+    named = dict(zip(table.columns[1:], weights.round(4).tolist(), strict=True))
+    return Scorer(bias=round(-centre[1:] @ weights, 4), weights=named)
 
 
 def neutral() -> Calibration:

@@ -145,6 +145,8 @@ def _continues_a_noun(sentence: list[Word], index: int) -> bool:
     if word.tag == "NOUN":
         # A plural ends its phrase, as in "gives the dogs water". So does the bus of "bus number 42".
         many = singular(before.text) != before.text and is_thing(before.text)
+        # In "a janitors closet" only an apostrophe is missing.
+        many &= at(sentence, index - 2).text not in ("a", "an")
         return not many and not (after.tag == "QUOTE" and noun_is(word.text, "lettering"))
     if word.tag == "ADJ":
         return (before.text in MATERIALS and after.tag == "NOUN") or (is_thing(word.text) and word.text not in COLORS)

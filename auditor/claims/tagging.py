@@ -171,6 +171,8 @@ def _is_no_verb(sentence: list[Word], index: int, dictionary: Dictionary) -> boo
         return False
     if before.text in ("a", "an", "the", "no") or before.tag in ("OWNER", "POSS", "PREP") or after.tag == "AUX":
         return True
+    if word.form == "base" and at(sentence, index - 2).text in ("a", "an") and singular(before.text) != before.text:
+        return not verb_is(word.lemma, "common")
     resumes = before.tag == "COMMA" and after.tag == "PREP" and any(other.tag == "REL" for other in sentence[:index])
     if after.tag in ("DET", "OWNER", "PRON") or (resumes and verb_is(word.lemma, "common")):
         return False

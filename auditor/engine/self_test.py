@@ -70,7 +70,7 @@ def _compare(index: int, foil: PlacedFoil, before: Result, after: Result, foiled
     if before.failed or after.failed:
         return []
     claim = foil.claim
-    shared = {"kind": claim.kind, "start": claim.start, "end": claim.end, "edit": foil.edit}
+    shared: Row = {"kind": claim.kind, "start": claim.start, "end": claim.end, "edit": foil.edit}
     shared |= {"original": foil.original, "foil": foil.replacement}
     supports = {
         "original_support": _support(before.claims[index]),

@@ -1,6 +1,7 @@
 """DETR: for each of its 100 queries, a box and the probability of every class."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -30,6 +31,8 @@ class Detector:
         # Only the backbone goes to half precision: in bf16 the position sums and the box corners lose too much.
         backbone = model.model.backbone.model.to(device.dtype, memory_format=torch.channels_last)
         backbone.register_forward_hook(lambda _module, _inputs, maps: [maps[-1].float()])
+        for stack, mask in ((model.model.encoder, "attention_mask"), (model.model.decoder, "encoder_attention_mask")):
+            stack.register_forward_pre_hook(partial(_without, mask), with_kwargs=True)
         ids = {name: int(number) for number, name in model.config.id2label.items()}
         self._constants = [torch.tensor(v, device=device.name) for v in (_MEAN, _STD, [ids[name] for name in classes])]
 
@@ -57,6 +60,11 @@ class Detector:
         probabilities, boxes = self.forward(self._device.send(torch.from_numpy(np.stack(images))))
         pairs = zip(probabilities.cpu().numpy(), boxes.cpu().numpy(), strict=True)
         return [{"probabilities": p, "boxes": b} for p, b in pairs]
+
+
+def _without(mask: str, _module: nn.Module, given: Any, named: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """No image is padded. transformers would find that out by reading the mask, which waits for the device."""
+    return given, named | {mask: None}
 
 
 def _fold_batch_norms(backbone: nn.Module) -> None:

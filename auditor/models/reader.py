@@ -48,7 +48,7 @@ class Reader:
         scale = min(1, _LONGEST_SIDE / max(image.size))
         scaled = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
         # The reader enlarges the short side to a fixed length, which for a thin strip would take gigabytes.
-        canvas = Image.new("RGB", tuple(max(side, max(scaled.size) // 3, 32) for side in scaled.size), "grey")
+        canvas = Image.new("RGB", [max(side, max(scaled.size) // 3, 32) for side in scaled.size], "grey")
         canvas.paste(scaled)
         result = self._engine(canvas)
         if result.txts is None:

@@ -25,7 +25,7 @@ def verify(case: Case) -> Asking[Finding]:
     if not 1 <= said <= LARGEST:
         reason = f"The caption says {said}, and only counts from 1 to {LARGEST} can be checked."
         return Finding("count.open", {"named": -1.0, "size": 1.0}, reason, box, inconclusive=True)
-    chances = softmax((yield [(case.scene.picture, questions.how_many(claim, number)) for number in _NUMBERS]))
+    chances = softmax((yield [(case.scene.picture, questions.how_many(claim, number)) for number in _NUMBERS.tolist()]))
     features = {"named": math.log(float(chances @ _agreement(case, said)) + 1e-3), "size": math.log(said)}
     margins = tuple(
         Margin("count", str(said), str(rival), "judge", float(np.log(chances[said - 1] / chances[rival - 1])))

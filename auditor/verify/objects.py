@@ -20,7 +20,7 @@ def verify(case: Case) -> Asking[Finding]:
     features = (yield from impression(case)) | {"likeness": case.likeness}
     if claim.label is None or (claim.negated and claim.narrower and case.found(case.index)):
         # "No red cars" is not refuted by a car.
-        return (yield from contested(case, Finding("object.open", features | {"bearer": _bearer(case)}), _DOUBT))
+        return (yield from contested(case, Finding("object.open", features | _bearers(case)), _DOUBT))
     detector = case.scene.detections.log_odds(claim.label)
     box = case.box(case.index) or next((guess.box for guess in case.candidates(case.index)), None)
     if claim.narrower and detector > 0:
@@ -32,9 +32,13 @@ def verify(case: Case) -> Asking[Finding]:
     return (yield from contested(case, _with_look_alike(case, finding), _DOUBT))
 
 
-def _bearer(case: Case) -> float:
-    """Whether a part of a body has someone to belong to. The judge often denies a hand that is in plain sight."""
-    return float(noun_is(case.claim.subject, "body") and not case.scene.detections.seen.isdisjoint(LIVING_CLASSES))
+def _bearers(case: Case) -> dict[str, float]:
+    """Whether a limb or a garment has someone to belong to. The judge often denies a hand or a shirt in plain sight."""
+    noun, seen = case.claim.subject, case.scene.detections.seen
+    return {
+        "bearer": float(noun_is(noun, "body") and not seen.isdisjoint(LIVING_CLASSES)),
+        "wearer": float(noun_is(noun, "clothing") and "person" in seen),
+    }
 
 
 def _reason(case: Case, judge: float) -> str | None:

@@ -21,7 +21,8 @@ def verify(case: Case) -> Asking[Finding]:
         features = {"judge": judge, "read": reading.confidence, "misread": 0.0}
         reason = f'The image reads "{reading.text}".'
         return Finding("text", features, reason, reading.box, inconclusive=reading.match == "look-alike")
-    return _contradicted(case, reading, {"judge": judge, "read": 0.0, "misread": reading.confidence})
+    # The judge says Yes to a word that is one letter off, so its Yes must not outvote the reader.
+    return _contradicted(case, reading, {"judge": min(judge, 0.0), "read": 0.0, "misread": reading.confidence})
 
 
 def _contradicted(case: Case, reading: Reading, features: dict[str, float]) -> Finding:

@@ -18,6 +18,8 @@ import pytest
         ("Cars, including some directly across from the hydrant.", ["cars", "a hydrant"]),
         ("A bathroom area with a sink in the center-right area.", ["a bathroom", "a sink"]),
         ("The motorcycle has a black and silver design.", ["a motorcycle"]),
+        ("A janitors closet with buckets.", ["a janitors closet", "buckets"]),
+        ("A colorful object in the sky.", ["the sky"]),
         ("A quokka juggling pinecones.", ["a quokka", "pinecones"]),
         ("A fire hydrant present in the scene.", ["a fire hydrant"]),
         ("dog, cat, frisbee, grass", ["a dog", "a cat", "a frisbee", "grass"]),
