@@ -1,6 +1,7 @@
 """The promise of the run format: it is documented, and a run of format 1 opens in every later release.
 
-format-1/ is a real run on scikit-image's photographs, with its paths made relative. Never write it again.
+format-1/ is a real run on scikit-image's photographs, with its paths made relative and without report.html,
+which holds the photographs. Never write it again.
 """
 
 import re
