@@ -69,6 +69,8 @@ def _can_replace(heir: Word, first: Word) -> bool:
     if heir.lower in listed("pronouns_many") or any(word.tag == "PRP$" for word in heir.children("poss")):
         return first.dep in (*SUBJECTS, "ROOT") and not heir.children("poss")
     placed = first.dep == "pobj" and first.head is not None and first.head.lower in listed("place_prepositions")
+    if placed and first.pos == "PRON":
+        return False
     return not placed or not (heir.children("acl", "relcl", "prep") or first.children("acl", "relcl", "prep"))
 
 

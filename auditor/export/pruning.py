@@ -68,7 +68,8 @@ def _aside(lost: list[Word], comma: Word | None) -> Word | None:
     phrase = [first, *takewhile(lambda word: word.start > first.start, first.ancestors())][-1]
     follows_a_deed = any(word.is_verb for word in lost) and not phrase.children(*SUBJECTS, "expl")
     describes = phrase.dep in ("appos", "relcl", "acl") or (follows_a_deed and phrase.dep in ("advcl", "prep"))
-    return phrase if describes else None
+    guesses = first.lower in listed("hedges") and phrase.pos == "NOUN"
+    return phrase if describes or guesses else None
 
 
 def _in_phrase(comma: Word, modifier: Word) -> bool:

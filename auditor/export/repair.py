@@ -17,7 +17,7 @@ CLAIM_COLUMNS = (
     "reason", "about", "other", "statement", "plural", "sensitive", "label", "mentions",
 )  # fmt: skip
 
-DOUBTFUL_SUPPORT = 0.5
+DOUBTFUL_SUPPORT = 0.4
 """An uncertain object with less support than this goes too. benchmarks/repair.py shows the trade."""
 
 _IDENTITIES = ("name", "job", "kinship")

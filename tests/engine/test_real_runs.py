@@ -73,10 +73,12 @@ def test_planted_objects_are_flagged_and_true_captions_are_not(whole):
 
 @pytest.mark.parametrize(
     ("number", "at"),
-    zip(
-        [signal.SIGKILL] * 3 + [signal.SIGTERM, signal.SIGINT],
-        random.Random(6).sample(range(2, WRITES + 1), 5),
-        strict=True,
+    list(
+        zip(
+            [signal.SIGKILL] * 3 + [signal.SIGTERM, signal.SIGINT],
+            random.Random(6).sample(range(2, WRITES + 1), 5),
+            strict=True,
+        )
     ),
 )
 def test_a_killed_run_resumes_to_the_unbroken_result(file, whole, tmp_path, number, at):

@@ -36,6 +36,8 @@ def repaired(marked):
         ("There is [one] elephant in a field.", "There is an elephant in a field."),
         ("A [pair] of zebras in a field.", "Zebras in a field."),
         # Lists.
+        ("A [woman] sits. There is a cushion behind her and a table.", "There is a cushion. There is a table."),
+        ("A man is sitting in a [room], likely a kitchen.", "A man is sitting."),
         ("A bathroom with a [toilet], sink, and shower.", "A bathroom with a sink and shower."),
         ("A desk with a laptop, a [mouse], and a lamp.", "A desk with a laptop and a lamp."),
         ("A desk with a laptop, a mouse, a cup, and a [lamp].", "A desk with a laptop, a mouse, and a cup."),
