@@ -34,7 +34,7 @@ def threshold_sliders(run: OpenRun) -> None:
     for number, kind in enumerate(kinds):
         own, now = ((pair.unsupported, pair.supported) for pair in (stored[kind], run.thresholds[kind]))
         tied = _tied(f"threshold.{kind}", now, written=_unless(own))
-        columns[number % 3].slider(kind.title(), 0.0, 1.0, own, 0.01, **tied)
+        columns[number % 3].slider(kind.title(), 0.0, 1.0, step=0.01, **tied)
 
 
 def _unless(stored: tuple[float, float]) -> Callable[[tuple[float, float]], str]:

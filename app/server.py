@@ -51,10 +51,11 @@ def configure(address: Address) -> dict[str, Any]:
     # and has no option against that.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     options = _OPTIONS | {"server.address": address.host, "server.port": address.port}
+    bootstrap.load_config_options(options)
     if address.private and not config.get_option("server.allowedHosts"):
         # Or any web site could read the runs, by pointing a name of its own at the loopback address.
         options["server.allowedHosts"] = ["localhost", "127.0.0.1", "::1", address.host]
-    bootstrap.load_config_options(options)
+        config.set_option("server.allowedHosts", options["server.allowedHosts"])
     return options
 
 
