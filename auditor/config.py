@@ -82,7 +82,7 @@ class Settings(Frozen):
     calibration: Path | None = None
     thresholds: dict[str, Threshold] = Field(default_factory=dict)
     """By claim kind, in place of the calibration's."""
-    probe_captions: int = Field(default=50, ge=0)
+    probe_captions: int = Field(default=30, ge=0)
     """About how many captions are foiled to test the auditor itself."""
     seed: int = 0
     limits: Limits = Limits()

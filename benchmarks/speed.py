@@ -52,8 +52,10 @@ def record(owner, name, shape):
 
 record(Detector, "forward", lambda pixels: pixels.shape)
 record(PackedJudge, "see", lambda pixels: pixels.shape)
-record(PackedJudge, "read", lambda _, rows: (
-    len(rows), max(len(r.tree.tokens) for r in rows), sum(len({step[1] for step in r.steps}) for r in rows)
+record(PackedJudge, "read", lambda _, rows, past: (
+    len(rows),
+    max(len(r.tree.tokens) for r in rows) - (past[0][0].shape[2] if past else 0),
+    sum(len({step[1] for step in r.steps}) for r in rows),
 ))
 atexit.register(lambda: json.dump(passes, open(log, "w")))
 main()

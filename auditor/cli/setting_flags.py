@@ -35,7 +35,7 @@ Threshold = Annotated[
     list[str] | None,
     _what("A claim of this kind is unsupported below LOW and supported from HIGH.", metavar="KIND=LOW,HIGH"),
 ]
-ProbeCaptions = Annotated[int | None, _what("About how many captions test the auditor itself (50).", metavar="N")]
+ProbeCaptions = Annotated[int | None, _what("About how many captions test the auditor itself (30).", metavar="N")]
 Seed = Annotated[int | None, _what("Chooses the probes' captions and foils (0).", metavar="N")]
 
 Device = Annotated[

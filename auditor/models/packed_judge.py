@@ -1,14 +1,17 @@
 """The judge's fast path, for the SmolVLM family: one vision pass, then every question behind the same image tokens."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from inspect import signature
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
+from transformers import DynamicCache
 
 from auditor.models.cache import Arrays
 from auditor.models.device import Device
@@ -18,7 +21,13 @@ from auditor.models.query import Query
 
 FAMILIES = ("idefics3", "smolvlm")
 _MOST_NODES = 576
+_PREFIXES_KEPT = 8
+"""Enough for the image in hand, the blank one and the probes' controls."""
 _MARKER = "QUESTION"
+
+
+Past = list[tuple[torch.Tensor, torch.Tensor]]
+"""Each layer's keys and values for an image's prefix. It is empty until a pass has filled it."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,7 @@ class Row:
 class PackedJudge:
     def __init__(self, model: Any, processor: Any, device: Device) -> None:
         self.model, self._processor, self._device = model, processor, device
+        self._prefixes: dict[bytes, Past] = {}
 
     def encode(self, tiles: Sequence[np.ndarray]) -> list[Arrays]:
         """For each uint8 tile, the `tokens` that the language model reads and the last layer's `patches`."""
@@ -87,9 +97,9 @@ class PackedJudge:
                 row.odds.append((slot, path[-1]))
         return rows
 
-    def read(self, image_tokens: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
+    def read(self, image_tokens: torch.Tensor, rows: Sequence[Row], past: Past | None = None) -> torch.Tensor:
         """Every row's `odds`, then every row's `steps`, in fp32 and still on the device."""
-        states = self._states(image_tokens, rows)
+        states = self._states(image_tokens, rows, past)
         width, head, send = states.shape[1], self.model.lm_head.weight, self._send
         states = states.flatten(0, 1)
         asked = send([index * width + node for index, row in enumerate(rows) for _, node in row.odds])
@@ -107,11 +117,22 @@ class PackedJudge:
 
     @torch.inference_mode()
     def _answer(self, tokens: np.ndarray, rows: Sequence[Row]) -> list[tuple[list[int], np.ndarray]]:
-        values = self.read(self._device.send(torch.from_numpy(tokens[[row.image for row in rows]])), rows).cpu()
+        own = tokens[[row.image for row in rows]]
+        values = self.read(self._device.send(torch.from_numpy(own)), rows, self._past(own)).cpu()
         slots = [slot for row in rows for slot, _ in row.odds] + [step[0] for row in rows for step in row.steps]
         return [(slots, values.numpy())] + [([], np.zeros(0))] * (len(rows) - 1)
 
-    def _states(self, image_tokens: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
+    def _past(self, tokens: np.ndarray) -> Past | None:
+        """An image is asked about in several rounds. Where rows go one by one, its prefix is computed in the first."""
+        if len(tokens) > 1:
+            return None
+        key = hashlib.blake2b(tokens.tobytes()).digest()
+        self._prefixes[key] = self._prefixes.pop(key, [])
+        if len(self._prefixes) > _PREFIXES_KEPT:
+            del self._prefixes[next(iter(self._prefixes))]
+        return self._prefixes[key]
+
+    def _states(self, image_tokens: torch.Tensor, rows: Sequence[Row], past: Past | None) -> torch.Tensor:
         width = max(len(row.tree.tokens) for row in rows)
         # Padding nodes are roots of their own, which attend to themselves alone.
         table = np.zeros((3, len(rows), width), np.int64)
@@ -119,15 +140,33 @@ class PackedJudge:
         for index, row in enumerate(rows):
             table[:, index, : len(row.tree.tokens)] = row.tree.tokens, row.tree.depths, row.tree.ends
         tokens, depths, ends = self._send(table)
-        text = self.model.model.text_model
-        embeds = text.embed_tokens(tokens)
+        embeds = self.model.model.text_model.embed_tokens(tokens)
         first = self._prompt.prefix.index(self.model.config.image_token_id)
         embeds[:, first : first + image_tokens.shape[1]] = image_tokens
         node = torch.arange(width, device=tokens.device)
         sees = (node[None, :] <= node[:, None]) & (node[:, None] < ends[:, None, :])
         mask = torch.zeros_like(sees, dtype=embeds.dtype).masked_fill_(~sees, torch.finfo(embeds.dtype).min)
-        output = text(inputs_embeds=embeds, attention_mask=mask[:, None], position_ids=depths, use_cache=False)
-        return output.last_hidden_state
+        return self._forward(embeds, mask[:, None], depths, past)
+
+    def _forward(
+        self, embeds: torch.Tensor, mask: torch.Tensor, depths: torch.Tensor, past: Past | None
+    ) -> torch.Tensor:
+        """The states of all nodes. Those of a prefix that is known are zero, since nothing is read from them."""
+        length, cache = len(self._prompt.prefix), None if past is None else DynamicCache()
+        known = length if past else 0
+        if cache is not None:
+            for layer, (keys, values) in enumerate(past or ()):
+                cache.update(keys, values, layer)
+        states = self.model.model.text_model(
+            inputs_embeds=embeds[:, known:],
+            attention_mask=mask[:, :, known:],
+            position_ids=depths[:, known:],
+            use_cache=cache is not None,
+            **{self._cache_keyword: cache},
+        ).last_hidden_state
+        if cache is not None and past is not None and not known:
+            past += [(own.keys[:, :, :length].clone(), own.values[:, :, :length].clone()) for own in cache.layers]
+        return torch.nn.functional.pad(states, (0, 0, known, 0))
 
     def _tokenize(self, queries: Sequence[Query]) -> tuple[list[Tokens], list[Tokens]]:
         """What is fed in for each query, and the answer's tokens. An answer's last token is read, never fed."""
@@ -142,6 +181,11 @@ class PackedJudge:
 
     def _send(self, values: Any) -> torch.Tensor:
         return self._device.send(torch.from_numpy(np.asarray(values, np.int64)))
+
+    @cached_property
+    def _cache_keyword(self) -> str:
+        """transformers 5 renames it."""
+        return "cache" if "cache" in signature(self.model.model.text_model.forward).parameters else "past_key_values"
 
     @cached_property
     def _head(self) -> torch.Tensor:

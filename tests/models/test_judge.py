@@ -59,6 +59,16 @@ def test_batch_mates_and_row_splits_change_no_answer(judge, processor, encoded, 
     assert together[0] + together[1] == pytest.approx(alone[0] + alone[1], abs=1e-3)
 
 
+def test_a_later_round_reuses_its_own_images_prefix(judge, processor, encoded):
+    fresh, fed = PackedJudge(judge.model, processor, Device()), []
+    first = fresh.answer(encoded, [[CAT, WORDS], [CAT]])
+    hook = judge.model.model.text_model.register_forward_hook(lambda _, __, out: fed.append(out[0].shape[1]))
+    again = fresh.answer(encoded, [[CAT, WORDS], [CAT]])
+    hook.remove()
+    assert again[0] + again[1] == pytest.approx(first[0] + first[1], abs=1e-3)
+    assert max(fed) < len(encoded[0]["tokens"])
+
+
 def test_bf16_keeps_the_answers(judge, processor, encoded):
     model = copy.deepcopy(judge.model).to(torch.bfloat16)
     half = PackedJudge(model, processor, Device(precision="bf16", batch_size=2))
