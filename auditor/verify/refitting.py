@@ -11,9 +11,10 @@ from auditor.verify.calibration import Calibration
 from auditor.verify.fitting import Labelled, Observed, fit_prior, fit_scorers
 
 FOLDS = 5
-FALSE_ALARMS = {"object": 0.025, "attribute": 0.02, "count": 0.05, "action": 0.02, "relation": 0.01, "text": 0.02}
+FALSE_ALARMS = {"object": 0.025, "attribute": 0.02, "count": 0.05, "action": 0.02, "relation": 0.01}
 """The share of true claims that may be called unsupported. A long caption has thirty claims, so these are low."""
 _FEWEST_TRUE = 50
+_EVEN = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,17 @@ def refit(labels: Sequence[Labelled], start: Calibration, prior: float | None = 
 
 def choose_thresholds(labels: Sequence[Labelled], calibration: Calibration) -> dict[str, Threshold]:
     """Each kind's `unsupported` threshold by its false-alarm rate. A claim likelier true than not is never flagged."""
-    thresholds = dict(calibration.thresholds)
+    # Confident readings of another text all have nearly one support, and a quantile would split them by chance.
+    lows = {"text": _EVEN}
     true = [claim for label in labels if label.all_true for claim in label.claims if not claim.inconclusive]
     for kind, rate in FALSE_ALARMS.items():
         supports = [_support(claim, calibration) for claim in true if claim.kind == kind]
         if len(supports) >= _FEWEST_TRUE:
-            low = min(0.5, round(float(np.quantile(supports, rate, method="lower")), 3))
-            thresholds[kind] = Threshold(unsupported=low, supported=max(low, thresholds[kind].supported))
-    return thresholds
+            lows[kind] = min(_EVEN, round(float(np.quantile(supports, rate, method="lower")), 3))
+    old = calibration.thresholds
+    return old | {
+        kind: Threshold(unsupported=low, supported=max(low, old[kind].supported)) for kind, low in lows.items()
+    }
 
 
 def cross_validate(labels: Sequence[Labelled], start: Calibration, prior: float | None = None) -> dict[str, Figures]:

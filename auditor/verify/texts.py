@@ -1,4 +1,4 @@
-"""Is that written there? The reader answers, and the judge where the reader finds nothing like it."""
+"""Is that written there? The reader answers. Where it finds nothing like it, the judge can deny but not confirm."""
 
 from auditor.models.reader import Line
 from auditor.verify import questions
@@ -43,6 +43,8 @@ def _not_read(case: Case, lines: list[Line], features: dict[str, float]) -> Find
     room = sum(len(line.text) for line in lines if not _legible(case, line))
     if room >= len(case.claim.value or "") / 2:
         return Finding("text", features, f"{reason}, but some text is too small or unclear to read.", inconclusive=True)
+    if features["judge"] > 0:
+        return Finding("text", features, f"{reason}, but the judge thinks it is there.", inconclusive=True)
     return Finding("text", features, f"{reason}.")
 
 

@@ -32,7 +32,7 @@ class Staged:
 
     def _answer(self, picture, query):
         if query.answer is None:
-            return -4.0 if any(word in query.question for word in self.denied) else 3.0
+            return -6.0 if any(word in query.question for word in self.denied) else 3.0
         if query.question.startswith("Describe"):
             return -4.0 if picture is BLANK else -7.0 if query.answer.strip() in self.denied else -2.0
         return -0.1 if query.answer.strip().lower() in self.says else -7.0

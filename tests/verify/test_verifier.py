@@ -123,13 +123,21 @@ def test_sides_without_boxes_are_uncertain(verify):
     [
         (Line("Stop", 0.99, MIDDLE), "supported"),
         (Line("SHOP", 0.99, MIDDLE), "unsupported"),
+        (Line("SHOP", 0.8, MIDDLE), "unsupported"),
+        (Line("Bakery", 0.99, MIDDLE), "uncertain"),
         (Line("SHOP", 0.5, MIDDLE), "uncertain"),
         (Line("SHOP", 0.99, (0.5, 0.5, 0.55, 0.51)), "uncertain"),
         (None, "uncertain"),
     ],
 )
-def test_text(verify, line, verdict):
-    assert verify('A sign that says "STOP".', lines=[line] * bool(line)).verdicts["STOP"] == verdict
+@pytest.mark.parametrize("preset", ["fast", "balanced", "thorough"])
+def test_text_that_the_judge_believes(verify, line, verdict, preset):
+    assert verify('A sign that says "STOP".', lines=[line] * bool(line), preset=preset).verdicts["STOP"] == verdict
+
+
+def test_text_that_neither_the_reader_nor_the_judge_finds(verify):
+    found = verify('A sign that says "STOP".', lines=[Line("Bakery", 0.99, MIDDLE)], denied=["stop"])
+    assert found.verdicts["STOP"] == "unsupported"
 
 
 def test_quality_rises_with_what_the_caption_covers(verify):
