@@ -83,13 +83,13 @@ def _bar() -> Iterator[Callable[["Progress", str], None]]:
 
 @contextmanager
 def _log() -> Iterator[Callable[["Progress", str], None]]:
-    last_time, last_state = 0.0, None
+    last_time, last_state, last_line = 0.0, None, None
 
     def show(now: "Progress", line: str) -> None:
-        nonlocal last_time, last_state
+        nonlocal last_time, last_state, last_line
         state = (now.stage, now.done > now.resumed, now.done == now.total)
-        if state != last_state or time.monotonic() - last_time >= LOG_SECONDS:
-            last_time, last_state = time.monotonic(), state
+        if (state != last_state and line != last_line) or time.monotonic() - last_time >= LOG_SECONDS:
+            last_time, last_state, last_line = time.monotonic(), state, line
             print(line, file=sys.stderr, flush=True)
 
     yield show

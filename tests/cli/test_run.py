@@ -6,7 +6,7 @@ import pytest
 from auditor import load_run
 from auditor.cli import run
 from auditor.cli.outcome import marked
-from auditor.cli.progress import Pace
+from auditor.cli.progress import Pace, showing
 from auditor.config import Settings
 from auditor.engine.progress import Progress
 
@@ -116,3 +116,10 @@ def test_the_rate_and_time_left_forget_a_slow_start():
         lines[now] = pace.line(Progress("auditing", done, 1000, 100))
     assert lines[80] == "150/1,000 captions, 2.00 a second, 7 min 5 s left"
     assert lines[270] == "340/1,000 captions, 1.00 a second, 11 min 0 s left"
+
+
+def test_a_log_does_not_say_the_same_thing_twice(capsys):
+    with showing() as listen:
+        for done in (0, 1):
+            listen(Progress("auditing", done, 10))
+    assert capsys.readouterr().err.count("Loading the models") == 1
