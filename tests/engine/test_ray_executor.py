@@ -1,7 +1,10 @@
 """On a real Ray instance, private to this machine."""
 
 import os
+import subprocess
+import sys
 from ipaddress import ip_address
+from pathlib import Path
 
 import pytest
 
@@ -49,12 +52,23 @@ def test_a_batch_that_kills_every_worker_stops_the_run_which_resumes_locally(clu
     assert_same_run(resumed, audit(scene.file))
 
 
-def test_a_private_cluster_listens_on_loopback_alone_and_has_no_api_server(cluster):
+@pytest.fixture
+def zombie():
+    """A child that has ended and is not yet reaped, as Ray's workers are for a moment after each run."""
+    with subprocess.Popen([sys.executable, "-c", ""]) as child:
+        os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+        yield
+
+
+def test_a_private_cluster_listens_on_loopback_alone_and_has_no_api_server(cluster, zombie):
     import psutil  # Ray brings its own.
 
-    children = psutil.Process().children(recursive=True)
-    assert not [child for child in children if any(word.endswith("dashboard.py") for word in child.cmdline())]
-    owned = {os.getpid(), *(child.pid for child in children)}
+    owned = {os.getpid(), *(child.pid for child in psutil.Process().children(recursive=True))}
+    # Unlike Process.cmdline, process_iter passes over a process that ends while it is read.
+    commands = [p.info["cmdline"] for p in psutil.process_iter(["cmdline"], ad_value=[]) if p.pid in owned]
+    programs = {Path(word).name for command in commands for word in command}
+    assert "raylet" in programs
+    assert "dashboard.py" not in programs
     found = [c for c in psutil.net_connections() if c.pid in owned and c.status == "LISTEN"]
     assert found
     assert [c.laddr for c in found if not ip_address(c.laddr.ip.removeprefix("::ffff:")).is_loopback] == []
