@@ -32,9 +32,15 @@ def dangling(words: list[Word], nouns: Mapping[Word, Mention]) -> Iterator[tuple
             earlier += [replace(meant, word=word) for meant in readings[:1]]
 
 
+def _form(word: Word) -> str:
+    """A number without its noun points back as "others" does: "two are seated", "another three"."""
+    further = any(other.head is word and other.lower in ("another", "other", "more") for other in word.sentence)
+    return "others" if word.pos == "NUM" and (further or word.dep in SUBJECTS) else word.lower
+
+
 def _is_pronoun(word: Word) -> bool:
     lists = ("pronouns_one", "pronouns_male", "pronouns_female", "pronouns_many")
-    if not any(word.lower in listed(name) for name in lists) or word.dep not in _STANDS_ALONE:
+    if not any(_form(word) in listed(name) for name in lists) or word.dep not in _STANDS_ALONE:
         return False
     # "One of the dogs" names its own noun, and the "it" of "it seems that" stands for nothing.
     partitive = any(other.head is word and other.lower == "of" for other in word.sentence)
@@ -49,13 +55,13 @@ def _readings(pronoun: Word, earlier: list[Mention]) -> list[Mention]:
         # "They" with no plural before it gathers single things: "a man and a dog".
         gathers = pronoun.lower in ("they", "them", "their", "both")
         return [m for m in earlier if gathers and m.word.sentence is earlier[-1].word.sentence]
-    beside = [m for m in earlier if m.word.sentence is pronoun.sentence and _fits(pronoun.lower, m)]
+    beside = [m for m in earlier if m.word.sentence is pronoun.sentence and _fits(_form(pronoun), m)]
     return [meant] if pronoun.dep in SUBJECTS or not beside else [meant, beside[-1]]
 
 
 def _antecedent(pronoun: Word, earlier: list[Mention]) -> Mention | None:
     """In the nearest sentence that has a fitting mention: its subject, or else the likeliest by place."""
-    fitting = [mention for mention in earlier if _fits(pronoun.lower, mention)]
+    fitting = [mention for mention in earlier if _fits(_form(pronoun), mention)]
     if not fitting:
         return None
     nearest = [mention for mention in fitting if mention.word.sentence is fitting[-1].word.sentence]

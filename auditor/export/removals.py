@@ -16,12 +16,22 @@ _MODIFIERS = ("amod", "compound", "nmod")
 def remove_object(draft: Draft, claim: Row, reason: str) -> None:
     nouns = draft.nouns_of(claim["claim"])
     for noun in nouns + ([] if claim["negated"] else _unclaimed_namesakes(draft, claim)):
-        drop(_hyphenated(noun), reason)
+        if _verb_was_taken_for_its_head(draft, noun):
+            strike(standing(noun.sentence), reason)
+        else:
+            drop(_hyphenated(noun), reason)
     # What is said of it through a pronoun stands in another sentence.
     for other in draft.claims:
         words = standing(draft.words_of(other)) if claim["claim"] in (other["about"], other["other"]) else []
         if other["kind"] != "object" and words and not any(noun.sentence is words[0].sentence for noun in nouns):
             drop(top(words), reason)
+
+
+def _verb_was_taken_for_its_head(draft: Draft, noun: Word) -> bool:
+    """True where "a bus waits" was parsed as one noun phrase. Without its "bus" nothing of it makes sense."""
+    if noun.dep != "compound" or noun.head is None or noun.head.dep != "ROOT" or not noun.head.is_plural:
+        return False
+    return not any(noun.head in draft.nouns_of(claim["claim"]) for claim in draft.claims if claim["kind"] == "object")
 
 
 def _unclaimed_namesakes(draft: Draft, claim: Row) -> list[Word]:

@@ -141,6 +141,6 @@ def _restated(text: str, claims: list[Row]) -> str:
 
 
 def _as_typed(text: str, claim: Row) -> str:
-    """The claim's statement, with the capitals of a word such as "SUV"."""
+    """The claim's statement, with the capitals of a word such as "SUV" or "iPhone"."""
     typed = text[claim["start"] : claim["end"]]
-    return claim["statement"].replace(typed.lower(), typed) if typed[:2].isupper() else claim["statement"]
+    return claim["statement"].replace(typed.lower(), typed) if any(map(str.isupper, typed[1:])) else claim["statement"]

@@ -52,6 +52,7 @@ def repaired(marked):
         ("A girl holds two bottles of [beer].", "A girl holds two bottles."),
         ("A bus waits near a [car], which is red.", "A bus waits."),
         ("A [man] is washing an SUV.", "There is an SUV."),
+        ("A [man] is holding an iPhone.", "There is an iPhone."),
         ("A [man] is holding scissors.", "There are scissors."),
         ("A young man is riding a [horse].", "There is a young man."),
         ("A [man] is riding a horse.", "There is a horse."),
@@ -63,6 +64,9 @@ def repaired(marked):
         # Later mentions and pronouns.
         ("A dog runs. A [cat] sleeps. It is black. The cat purrs.", "A dog runs."),
         ("A bus waits. Two [people] walk by. They are smiling.", "A bus waits."),
+        ("A bus waits. Several [people] walk by. Two are seated.", "A bus waits."),
+        ("A bus waits. Several [people] walk by. Another two are found close to the bus.", "A bus waits."),
+        ("A [bus] waits. Several people walk by. Two are seated.", "Several people walk by. Two are seated."),
         ("A man walks. The man holds a [cup]. He is smiling.", "A man walks. He is smiling."),
         ('A sign says "Please use the toilet". A [toilet] is white.', 'A sign says "Please use the toilet".'),
         # Identity.
