@@ -20,7 +20,9 @@ def decide_claims(claims: pd.DataFrame, thresholds: Mapping[str, Threshold]) -> 
     """
     verdict = _own_verdicts(claims, thresholds)
     reason = claims["evidence_reason"].astype(object)
-    corrected = (verdict == "unsupported") & claims["alternative"].notna().to_numpy()
+    # The reason for a count or a text already says what was found instead.
+    untold = claims["alternative"].notna() & ~claims["kind"].isin(("count", "text"))
+    corrected = (verdict == "unsupported") & untold.to_numpy()
     reason[corrected] += " The image fits '" + claims["alternative"][corrected].astype(object) + "' better."
     absent = (verdict == "unsupported") & ~claims["negated"].to_numpy(bool)
     for link in ("other", "about"):

@@ -49,6 +49,11 @@ def test_an_absent_object_counts_once():
     assert "'cat'" in claims["reason"][2]
 
 
+@pytest.mark.parametrize("kind", ["count", "text"])
+def test_a_reason_that_says_what_was_found_does_not_say_it_twice(kind):
+    assert decide([{"kind": kind, "evidence_support": 0.1, "alternative": "two"}])["reason"][0] == "Seen."
+
+
 def test_only_a_caption_with_every_checked_claim_supported_is_clean():
     supports = [[0.9, None], [0.9, 0.5], [0.5, 0.1], [None]]
     claims = decide(*([{"evidence_support": support} for support in row] for row in supports))
