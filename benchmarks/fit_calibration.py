@@ -26,7 +26,7 @@ from auditor.config import Threshold
 from auditor.engine.labels import Row, StoredEvidence
 from auditor.records import CHECKED_KINDS
 from auditor.verify import calibration as files
-from auditor.verify import quality
+from auditor.verify import maps, quality
 from auditor.verify.calibration import Calibration, Scorer
 from auditor.verify.fitting import Labelled, Observed, fit_prior, fit_scorers
 from auditor.verify.refitting import choose_thresholds
@@ -88,13 +88,15 @@ def foils(rows: list[Row], stored: StoredEvidence) -> Iterator[Labelled]:
         yield from stored.label(row["id"], False, own, "foils")
 
 
-def with_fair_peaks(run: auditor.Run, held_out: HeldOut) -> StoredEvidence:
+def with_fair_maps(run: auditor.Run, held_out: HeldOut) -> StoredEvidence:
     stored = StoredEvidence(run.folder, run.captions["id"])
     for image, ids in run.captions.groupby("image")["id"]:
-        claims = [claim for key in ids for claim in stored.claims[key] if "likeness" in dict(claim["features"])]
-        peaks = held_out.peaks(image, sorted({claim["subject"] for claim in claims}))
+        claims = [claim for key in ids for claim in stored.claims[key]]
+        grids = held_out.maps(image, sorted({claim[field] for claim in claims for field in ("subject", "statement")}))
         for claim in claims:
-            claim["features"] = dict(claim["features"]) | {"likeness": peaks[claim["subject"]]}
+            noun, features = grids[claim["subject"]], dict(claim["features"])
+            fair = {"likeness": float(noun.max()), "gain": maps.gain(grids[claim["statement"]], noun)}
+            claim["features"] = {name: fair.get(name, value) for name, value in features.items()}
     return stored
 
 
@@ -201,7 +203,7 @@ def main() -> None:
 
     runs = {name: audit(name) for name in ("foils", "wild", *TEMPLATED)}
     held_out = HeldOut(data, given.out)
-    stored = {name: with_fair_peaks(run, held_out) for name, run in runs.items()}
+    stored = {name: with_fair_maps(run, held_out) for name, run in runs.items()}
     calibration, rated = fit(gather(data, runs, stored)), audit("ratings")
     signature = rated.manifest["signature"]
     rest = {

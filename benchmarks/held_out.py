@@ -1,12 +1,13 @@
-"""Heatmap peaks from aligners that never saw the image.
+"""Heatmaps from aligners that never saw the image.
 
-The shipped aligner was fitted on the same images as the calibration. Its peaks there are too good, and a calibration
-fitted to them would trust peaks on new images too much.
+The shipped aligner was fitted on the same images as the calibration. Its maps there are too good, and a calibration
+fitted to them would trust maps on new images too much.
 """
 
 from pathlib import Path
 
 import fit_aligner
+import numpy as np
 from safetensors.torch import save_file
 
 from auditor.engine.aligned import AlignedStage
@@ -28,8 +29,7 @@ class HeldOut:
                 save_file(fit_aligner.Fitter(kept, words).fit(), file)
         self._stages = [AlignedStage(self._models.device, self._models.cache, weights=file) for file in files]
 
-    def peaks(self, image: str, phrases: list[str]) -> dict[str, float]:
+    def maps(self, image: str, phrases: list[str]) -> dict[str, np.ndarray]:
         stage = self._stages[self._fold.get(image, 0)]
         aligned = stage.project(self._models.patches(self._split / image)[None])
-        maps = stage.maps(aligned, [0] * len(phrases), phrases)
-        return {phrase: float(grid.max()) for phrase, grid in zip(phrases, maps, strict=True)}
+        return dict(zip(phrases, stage.maps(aligned, [0] * len(phrases), phrases), strict=True))

@@ -72,7 +72,7 @@ class Scoring:
                 return [Result(columns) for columns in msd]
             maps = self._maps(aligned, image_index, parsed)
         subjects = [
-            Subject(pictures[image], caption, [float(m.max()) for m in grids], columns.get("msd_cosine"))
+            Subject(pictures[image], caption, grids, columns.get("msd_cosine"))
             for image, caption, grids, columns in zip(image_index, parsed, maps, msd, strict=True)
         ]
         with self._evidence.timed("verdicts"):

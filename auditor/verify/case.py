@@ -4,9 +4,11 @@ A verifier is a generator: it yields the questions that it has for the judge and
 questions of every claim about an image go through the judge together, and a later question depend on an answer.
 """
 
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
+
+import numpy as np
 
 from auditor.models.picture import Picture
 from auditor.models.query import Query
@@ -38,8 +40,8 @@ class Case:
     parsed: ParsedCaption
     index: int
     scene: Scene
-    likeness: float
-    """The peak of the claim's heatmap."""
+    maps: Sequence[np.ndarray]
+    """The heatmap of each of the caption's claims."""
     effort: Effort
 
     @property

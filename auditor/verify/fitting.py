@@ -18,6 +18,8 @@ FEWEST_LABELS = 5
 """Of true claims, and of false ones, without which a scorer keeps its starting weights."""
 _PULL = 1.0
 """The strength of the pull toward the starting weights, on features scaled to unit spread."""
+SIGNS = {"detector": 1, "likeness": 1, "gain": 1, "pixels": 1, "fit": 1, "read": 1, "distance": -1, "misread": -1}
+"""Evidence whose direction is known. Chance in the labels must not make a surer detection count against a claim."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ def fit_scorers(labels: Sequence[Labelled], start: Mapping[str, Scorer]) -> dict
         for claim in label.claims
     ])  # fmt: skip
     initial = np.array([start[s].bias if f is None else start[s].weights[f] for s, f in names])
-    solved = dict(zip(names, _solve(design, offset, group, labels, initial).round(4).tolist(), strict=True))
+    signs = np.array([SIGNS.get(feature or "", 0) for _, feature in names])
+    solved = dict(zip(names, _solve(design, offset, group, labels, initial, signs).round(4).tolist(), strict=True))
     return {s: Scorer(bias=solved[s, None], weights={f: solved[s, f] for f in start[s].weights}) for s in fitted}
 
 
@@ -66,7 +69,7 @@ def fit_prior(labels: Sequence[Labelled], scorers: Mapping[str, Scorer]) -> floa
     ratios = np.array([_signed_ratio(claim, scorers) for label in labels for claim in label.claims])
     ones = sparse.csr_array(np.ones((len(ratios), 1)))
     group = np.repeat(np.arange(len(labels)), [len(label.claims) for label in labels])
-    return float(expit(-_solve(ones, ratios, group, labels, logit(np.array([0.85])))[0]))
+    return float(expit(-_solve(ones, ratios, group, labels, logit(np.array([0.85])), np.zeros(1))[0]))
 
 
 def _signed_ratio(claim: Observed, scorers: Mapping[str, Scorer]) -> float:
@@ -104,7 +107,12 @@ def _design(labels: Sequence[Labelled], names: list[tuple[str, str | None]]) -> 
 
 
 def _solve(
-    design: sparse.csr_array, offset: np.ndarray, group: np.ndarray, labels: Sequence[Labelled], initial: np.ndarray
+    design: sparse.csr_array,
+    offset: np.ndarray,
+    group: np.ndarray,
+    labels: Sequence[Labelled],
+    initial: np.ndarray,
+    signs: np.ndarray,
 ) -> np.ndarray:
     all_true = np.array([label.all_true for label in labels])
     weight = np.array([label.weight for label in labels])
@@ -118,4 +126,7 @@ def _solve(
         gradient = design.T @ (slope[group] * expit(-log_odds)) / scale
         return _PULL * step @ step / 8 - weight @ likelihood, _PULL * step / 4 - gradient
 
-    return initial + optimize.minimize(loss, np.zeros(len(initial)), jac=True, method="L-BFGS-B").x / scale
+    to_zero = -initial * scale
+    bounds = optimize.Bounds(np.where(signs > 0, to_zero, -np.inf), np.where(signs < 0, to_zero, np.inf))
+    best = optimize.minimize(loss, np.zeros(len(initial)), jac=True, method="L-BFGS-B", bounds=bounds)
+    return (best.x - to_zero) / scale

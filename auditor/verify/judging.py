@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from auditor.models.picture import BLANK
 from auditor.probes import rivals
-from auditor.verify import questions
+from auditor.verify import maps, questions
 from auditor.verify.case import Asking, Case, Finding, Margin
 
 DOUBT = 1.0
@@ -51,8 +51,10 @@ def contested(case: Case, finding: Finding, doubt: float = DOUBT) -> Asking[Find
 
 
 def judged(case: Case, scorer: str, **more: float) -> Asking[Finding]:
-    """A claim that rests on the judge, and on whatever `more` adds."""
-    features = (yield from impression(case)) | more
+    """A claim that rests on the judge, on its heatmap, and on whatever `more` adds."""
+    thing = case.claim.about
+    gain = 0.0 if thing is None else maps.gain(case.maps[case.index], case.maps[thing])
+    features = (yield from impression(case)) | {"gain": gain} | more
     return (yield from contested(case, Finding(scorer, features, box=case.region())))
 
 

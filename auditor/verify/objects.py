@@ -17,7 +17,7 @@ _NEIGHBOURS = 8
 
 def verify(case: Case) -> Asking[Finding]:
     claim = case.claim
-    features = (yield from impression(case)) | {"likeness": case.likeness}
+    features = (yield from impression(case)) | {"likeness": float(case.maps[case.index].max())}
     if claim.label is None or (claim.negated and claim.narrower and case.found(case.index)):
         # "No red cars" is not refuted by a car.
         return (yield from contested(case, Finding("object.open", features | _bearers(case)), _DOUBT))

@@ -11,7 +11,7 @@ from auditor.verify.calibration import Calibration
 from auditor.verify.fitting import Labelled, Observed, fit_prior, fit_scorers
 
 FOLDS = 5
-FALSE_ALARMS = {"object": 0.025, "attribute": 0.02, "count": 0.05, "action": 0.02, "relation": 0.01}
+FALSE_ALARMS = {"object": 0.025, "attribute": 0.02, "count": 0.05, "action": 0.02, "relation": 0.005}
 """The share of true claims that may be called unsupported. A long caption has thirty claims, so these are low."""
 _FEWEST_TRUE = 50
 _EVEN = 0.5

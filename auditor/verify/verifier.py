@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from auditor.config import Settings
 from auditor.models import hub
 from auditor.models.cache import Arrays
@@ -55,8 +57,8 @@ class Subject:
 
     picture: Picture
     parsed: ParsedCaption
-    likeness: Sequence[float]
-    """The peak of each claim's heatmap."""
+    maps: Sequence[np.ndarray]
+    """Each claim's heatmap."""
     cosine: float | None
 
 
@@ -91,7 +93,7 @@ class Verifier:
         }
         effort = EFFORTS[self._settings.preset]
         started = {
-            (number, index): VERIFIERS[claim.kind](Case(s.parsed, index, scenes[s.picture], s.likeness[index], effort))
+            (number, index): VERIFIERS[claim.kind](Case(s.parsed, index, scenes[s.picture], s.maps, effort))
             for number, s in enumerate(subjects)
             for index, claim in enumerate(s.parsed.claims)
             if claim.kind in VERIFIERS

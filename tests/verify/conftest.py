@@ -47,12 +47,12 @@ def parser():
 def verify(parser):
     """Gives a caption's outcome, with `.verdicts` and `.by_words` keyed by each claim's words."""
 
-    def run(text, boxes=(), denied=(), lines=(), says=(), color="red", preset="balanced"):
+    def run(text, boxes=(), denied=(), lines=(), says=(), color="red", preset="balanced", hot=None):
         evidence, [parsed] = Staged(boxes, denied, list(lines), says), parser.parse([text])
         verifier = Verifier(Settings(preset=preset), evidence)
         picture = Picture("staged", lambda: Image.new("RGB", (400, 400), color))
-        likeness = [0.2 if claim.subject in denied else 0.6 for claim in parsed.claims]
-        [caption] = verifier.verify([Subject(picture, parsed, likeness, 0.5)])
+        maps = [_map(claim.subject, denied, dict(boxes) | (hot or {})) for claim in parsed.claims]
+        [caption] = verifier.verify([Subject(picture, parsed, maps, 0.5)])
         by_words, verdicts = {}, {}
         for claim, checked in zip(parsed.claims, caption.claims, strict=True):
             words = text[claim.start : claim.end]
@@ -60,6 +60,14 @@ def verify(parser):
         return SimpleNamespace(caption=caption, by_words=by_words, verdicts=verdicts, asked=evidence.asked)
 
     return run
+
+
+def _map(noun, denied, places):
+    """Hot in the noun's place, or all over where it has none."""
+    grid = np.full((20, 20), 0.2)
+    x0, y0, x1, y1 = (round(20 * edge) for edge in places.get(noun, (0, 0, 1, 1)))
+    grid[y0:y1, x0:x1] = 0.2 if noun in denied else 0.6
+    return grid
 
 
 def _verdict(checked, threshold):

@@ -5,19 +5,19 @@ from scipy.special import expit
 from auditor.errors import UsageError
 from auditor.verify import calibration
 from auditor.verify.calibration import Scorer
-from auditor.verify.fitting import Labelled, Observed, fit_prior, fit_scorers
+from auditor.verify.fitting import SIGNS, Labelled, Observed, fit_prior, fit_scorers
 from auditor.verify.refitting import FALSE_ALARMS, cross_validate, refit
 
 ZERO = {"action": Scorer(bias=0, weights={"judge": 0.0})}
 
 
-def planted(count, false_share, claims=1, source="", seed=0, flip=1):
+def planted(count, false_share, claims=1, source="", seed=0, flip=1, feature="judge"):
     """True claims score N(1, 1) and false ones N(-1, 1), so the log likelihood ratio is twice the score."""
     rng = np.random.default_rng(seed)
     truths = rng.random((count, claims)) >= false_share
     scores = flip * rng.normal(np.where(truths, 1, -1))
     return [
-        Labelled(tuple(Observed("action", "action", {"judge": s}) for s in row), truth.all(), str(n // 5), source)
+        Labelled(tuple(Observed("action", "action", {feature: s}) for s in row), truth.all(), str(n // 5), source)
         for n, (row, truth) in enumerate(zip(scores, truths, strict=True))
     ]
 
@@ -31,6 +31,23 @@ def test_the_planted_ratio_comes_back_from_claim_and_caption_labels(claims):
 def test_sources_with_different_base_rates_give_one_ratio():
     scorer = fit_scorers(planted(3000, 0.5, source="a") + planted(3000, 0.05, source="b", seed=1), ZERO)["action"]
     assert (scorer.weights["judge"], scorer.bias) == pytest.approx((2, 0), abs=0.2)
+
+
+@pytest.mark.parametrize(("feature", "sign"), [("detector", 1), ("distance", -1)])
+def test_labels_cannot_turn_evidence_of_a_known_direction_around(feature, sign):
+    def weight(flip):
+        start = {"action": Scorer(bias=0, weights={feature: 0.5 * sign})}
+        return fit_scorers(planted(2000, 0.3, flip=flip, feature=feature), start)["action"].weights[feature]
+
+    assert weight(sign) == pytest.approx(2 * sign, abs=0.3)
+    assert weight(-sign) == 0
+
+
+@pytest.mark.parametrize("preset", ["fast", "balanced", "thorough"])
+def test_no_shipped_weight_runs_against_its_evidence(preset):
+    scorers = calibration.shipped(preset).scorers
+    weights = [(name, *pair) for name, scorer in scorers.items() for pair in scorer.weights.items()]
+    assert [(name, feature) for name, feature, weight in weights if weight * SIGNS.get(feature, 0) < 0] == []
 
 
 def test_the_prior_comes_back_from_whole_captions():

@@ -113,9 +113,33 @@ def test_boxes_settle_sides(verify, side, verdict):
         assert [v for words, v in verify(text, [DOG, CAT]).verdicts.items() if side in words] == [verdict]
 
 
-def test_sides_without_boxes_are_uncertain(verify):
-    found = verify("A lantern to the left of a harp.")
-    assert [verdict for words, verdict in found.verdicts.items() if "left" in words] == ["uncertain"]
+@pytest.mark.parametrize(("true", "false"), [("to the left of", "to the right of"), ("above", "below")])
+def test_directions_without_boxes_are_uncertain_and_ranked_by_the_heatmaps(verify, true, false):
+    hot = {"lantern": (0, 0, 0.3, 0.3), "harp": (0.6, 0.6, 1, 1)}
+    right, wrong = (verify(f"A lantern {side} a harp.", hot=hot).caption.claims[1] for side in (true, false))
+    assert right.inconclusive and wrong.inconclusive
+    assert right.support > 0.75 > 0.25 > wrong.support
+    assert wrong.reason.endswith(f"suggest that the lantern is {true.removeprefix('to the ')} the harp.")
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_boxes_that_the_heatmaps_contradict_settle_nothing(verify, side):
+    found = verify(f"A dog to the {side} of a cat.", [DOG, CAT], hot={"dog": RIGHT, "cat": LEFT})
+    assert [verdict for words, verdict in found.verdicts.items() if side in words] == ["uncertain"]
+
+
+@pytest.mark.parametrize(
+    ("text", "boxes", "verdict"),
+    [
+        ("A man to the left of a woman.", [("person", LEFT), ("person", RIGHT)], "uncertain"),
+        ("A red car to the left of a blue car.", [("car", LEFT), ("car", RIGHT)], "uncertain"),
+        ("A woman to the left of a dog.", [("person", LEFT), ("dog", MIDDLE), ("person", RIGHT)], "uncertain"),
+        ("A woman to the left of a dog.", [("person", LEFT), ("person", MIDDLE), ("dog", RIGHT)], "supported"),
+        ("People to the left of a dog.", [("person", LEFT), ("dog", MIDDLE), ("person", RIGHT)], "supported"),
+    ],
+)
+def test_a_box_that_may_be_of_another_thing_clears_no_side(verify, text, boxes, verdict):
+    assert [found for words, found in verify(text, boxes).verdicts.items() if "left" in words] == [verdict]
 
 
 @pytest.mark.parametrize(
