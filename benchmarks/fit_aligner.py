@@ -32,6 +32,7 @@ from auditor.models.device import Device
 from auditor.models.evidence import Evidence, ModelChoice
 from auditor.models.picture import Picture
 from auditor.models.words import Words
+from auditor.verify.maps import TEMPERATURE
 
 # Chosen by four-fold cross-validation among the fit images.
 DIMENSIONS = 192
@@ -44,7 +45,6 @@ CONTEXT = 0.5
 RIDGE = 1
 CAPTION_WEIGHT = 0.5
 """Of a word that all five captions use, against a box's 1."""
-TEMPERATURE = 0.05
 FOLDS = 5
 
 

@@ -34,8 +34,10 @@ def dangling(words: list[Word], nouns: Mapping[Word, Mention]) -> Iterator[tuple
 
 def _form(word: Word) -> str:
     """A number without its noun points back as "others" does: "two are seated", "another three"."""
+    if word.pos != "NUM":
+        return word.lower
     further = any(other.head is word and other.lower in ("another", "other", "more") for other in word.sentence)
-    return "others" if word.pos == "NUM" and (further or word.dep in SUBJECTS) else word.lower
+    return "others" if further or word.dep in SUBJECTS else word.lower
 
 
 def _is_pronoun(word: Word) -> bool:

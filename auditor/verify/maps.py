@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import softmax
 
-_TEMPERATURE = 0.05
-"""The one that the aligner was fitted at."""
+TEMPERATURE = 0.05
+"""Turns a map into chances. The aligner is fitted at it, so a change needs a new aligner."""
 _AXES = {"left of": (0, 1), "right of": (0, -1), "above": (1, 1), "below": (1, -1)}
 """The axis of a grid to sum away, and whether the first thing comes first along the other."""
 
@@ -24,4 +24,4 @@ def lean(first: np.ndarray, second: np.ndarray, direction: str) -> float:
 
 def _place(grid: np.ndarray) -> np.ndarray:
     """The chance of each patch that the thing is there."""
-    return softmax(grid.astype(float) / _TEMPERATURE)
+    return softmax(grid.astype(float) / TEMPERATURE)
